@@ -1,0 +1,115 @@
+/** The public API of `<ag-ui-chat>`: how page tools plug in. Types only, so importing it costs nothing. */
+
+export type Awaitable<T> = T | Promise<T>;
+
+/** The model's arguments, unchecked. An integer past 2^53 arrives as a string of its digits. */
+export type Arguments = Record<string, unknown>;
+
+export interface Chat extends HTMLElement {
+  /** Whether the panel shows. */
+  open: boolean;
+  /** Translations, keyed by the English text. */
+  strings: Record<string, string>;
+  /** Translates `text`, then fills each `{name}` in it from `values`. */
+  t(text: string, values?: Record<string, unknown>): string;
+  /** Adds tools, context or starter prompts. Returns a function that takes them away again. */
+  use(plugin: Plugin): () => void;
+
+  /** Asked before every request. `refresh` is true after a 401, when a cached grant is no use. */
+  credentials?: (request: { refresh: boolean }) => Awaitable<Credentials>;
+  /**
+   * Names the page; by default, its path and query. A call that was planned under another name is
+   * refused without running.
+   */
+  pageId?: () => string;
+  /** What the model is told about this page when a call is refused so. By default, its URL and title. */
+  pageState?: () => Awaitable<unknown>;
+  /** On the page that a call led to, gives that call's result. By default, `pageState`. */
+  navigationResult?: (call: NavigatedCall) => Awaitable<unknown>;
+}
+
+/** Each function is called afresh whenever it is needed, so it can answer for the page as it is now. */
+export interface Plugin {
+  /** Declared to the model on each run. A call to a tool that is no longer listed is refused. */
+  tools?(): Awaitable<PageTool[]>;
+  /** Told to the model on each run. */
+  context?(): Awaitable<Context[]>;
+  /** Offered in an empty chat. */
+  starters?(): Awaitable<string[]>;
+}
+
+export interface PageTool {
+  name: string;
+  description: string;
+  parameters: ToolSchema;
+  /**
+   * Decides what to ask before this call; `undefined` asks nothing. Throwing refuses the call, with the
+   * error's message as its result. It must change nothing, as it is called again after a reload and
+   * after approval: if the card has changed by then, the person is asked again.
+   * Without it, an `x-destructive` tool gets a `commit` card worded by `x-confirm`.
+   */
+  confirm?(args: Arguments): Awaitable<Confirmation | undefined>;
+  /**
+   * Runs at most once for a call, even across reloads. What it returns goes to the model as JSON, and
+   * what it throws as `{"error": message}`. A result with an `error` key shows as a failure too.
+   */
+  run(args: Arguments, call: RunningCall): Awaitable<unknown>;
+}
+
+/** JSON Schema for the arguments. In the two wordings, which are translated, `{name}` is that argument. */
+export interface ToolSchema {
+  type: "object";
+  /** Ask first. */
+  "x-destructive"?: boolean;
+  /** The wording of the card that asks. */
+  "x-confirm"?: string;
+  /** The title of the tool's card. */
+  "x-summary"?: string;
+  /** If `run` returns nothing, the page is taken to be on its way out, as after `navigating()`. */
+  "x-navigates"?: boolean;
+  [keyword: string]: unknown;
+}
+
+export interface Confirmation {
+  /**
+   * `edit`: nothing is saved yet, so the card offers "Allow edits for this task".
+   * `commit`: asks each time, unless the element has `auto-confirm`.
+   * `always`: asks even then.
+   */
+  kind: "edit" | "commit" | "always";
+  /** The record and the change in plain words, already translated. */
+  message: string;
+  /** Without `before`, a row shows only its new value. */
+  changes?: { label: string; before?: string; after: string }[];
+  /** Shown whole. */
+  url?: string;
+}
+
+export interface RunningCall {
+  /** Aborted by Stop, New chat or a change of thread. */
+  signal: AbortSignal;
+  /**
+   * Call just before leaving the page, then return. The result comes from `navigationResult` on the next
+   * page, which is given `note` (JSON). If `run` throws afterwards, the page is taken to be staying.
+   * A call that starts to unload the page without this, while it runs or within 150 ms, is completed in
+   * the same way.
+   */
+  navigating(note?: unknown): void;
+}
+
+export interface NavigatedCall {
+  name: string;
+  args: Arguments;
+  note?: unknown;
+}
+
+export interface Credentials {
+  /** Travels in the body. Without it, requests rely on the cookie and `headers`. */
+  grant?: string;
+  headers?: Record<string, string>;
+}
+
+export interface Context {
+  description: string;
+  value: string;
+}
