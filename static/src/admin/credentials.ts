@@ -1,0 +1,64 @@
+/** The sidebar's calls to Django: the grant that it carries to the functions, and the site's description. */
+
+import type { Chat, Credentials } from "../chat/api";
+import type { Site } from "./page";
+
+/** A grant is renewed when this much of its life has passed. */
+const RENEW_AFTER = 0.75;
+
+async function answerOf<T extends { user?: string }>(chat: Chat, response: Response): Promise<T> {
+  // Login middleware answers with a redirect.
+  if (response.status === 401 || response.type === "opaqueredirect")
+    throw new Error(chat.t("You are logged out. Log in again, then retry."));
+  const answer = await response.json().catch(() => undefined);
+  if (!response.ok || !answer)
+    throw new Error(
+      answer?.error ?? chat.t("The site answered with HTTP {status}.", { status: response.status }),
+    );
+  if (answer.user !== undefined && `${answer.user}` !== chat.dataset.user) {
+    // The page and the conversation on it are the previous user's.
+    location.reload();
+    throw new Error(chat.t("Another user has logged in."));
+  }
+  return answer;
+}
+
+export async function fetchSite(chat: Chat): Promise<Site> {
+  return answerOf(chat, await fetch(chat.dataset.pageUrl ?? "", { redirect: "manual" }));
+}
+
+export function grantKeeper(chat: Chat): (request: { refresh: boolean }) => Promise<Credentials> {
+  let kept: { grant: string; token: string; renewAt: number } | undefined;
+  let pageToken = chat.dataset.csrfToken ?? "";
+
+  // Logging in changes the token. The cookie has the newest, unless the site hides it from scripts.
+  const currentToken = () =>
+    document.cookie
+      .split("; ")
+      .findLast((cookie) => cookie.startsWith(`${chat.dataset.csrfCookie}=`))
+      ?.split("=")[1] ?? pageToken;
+  const post = () =>
+    fetch(chat.dataset.grantUrl ?? "", {
+      method: "POST",
+      redirect: "manual",
+      headers: { [chat.dataset.csrfHeader ?? "X-CSRFToken"]: currentToken() },
+    });
+
+  return async ({ refresh }) => {
+    if (refresh || !kept || kept.token !== currentToken() || Date.now() > kept.renewAt) {
+      kept = undefined;
+      const asked = Date.now();
+      let response = await post();
+      if (response.status === 403) {
+        pageToken = (await fetchSite(chat)).csrf_token ?? pageToken;
+        response = await post();
+      }
+      const { grant, expires_in } = await answerOf<{ grant: string; expires_in: number; user?: string }>(
+        chat,
+        response,
+      );
+      kept = { grant, token: currentToken(), renewAt: asked + expires_in * 1000 * RENEW_AFTER };
+    }
+    return { grant: kept.grant };
+  };
+}

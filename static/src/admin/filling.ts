@@ -1,0 +1,102 @@
+/** Fills several fields as one step: all are checked first, then written, then read back. */
+
+import type { Confirmation } from "../chat/api";
+import { pace } from "./animation";
+import { asAgent, formFields } from "./changes";
+import type { Choice } from "./choices";
+import {
+  type Field,
+  findField,
+  fingerprint,
+  forModel,
+  forPerson,
+  ROW_INDEX,
+  read,
+  TEMPLATE_ROW,
+} from "./fields";
+import { addRow, formCount, type Inline, inlineWithRoom } from "./inlines";
+import type { Page } from "./page";
+import { interpret } from "./values";
+import { write } from "./widgets";
+
+export interface Plan {
+  steps: { field: Field; wanted: Choice[]; inNewRow?: boolean }[];
+  /** An entry for each row to add first. */
+  newRows: Inline[];
+}
+
+export async function planFill(page: Page, values: Record<string, unknown>): Promise<Plan> {
+  const fields = formFields(page);
+  const names = Object.keys(values);
+  const plan: Plan = { steps: [], newRows: [] };
+  const newRows = new Set<string>();
+  const problems: string[] = [];
+
+  /** The template's field, standing in for one in a row that does not exist yet. */
+  const inNewRow = (name: string): Field | undefined => {
+    const [, prefix = "", digits] = /^(.*)-(\d+)-[^-]+$/.exec(name) ?? [];
+    const template = digits && fields.find((field) => field.value === name.replace(ROW_INDEX, TEMPLATE_ROW));
+    const [index, total] = [Number(digits), formCount(prefix, "TOTAL")];
+    if (!template || index < total) return;
+    if (index > total && !names.some((other) => other.startsWith(`${prefix}-${index - 1}-`))) {
+      throw new Error(`The next new row is ${prefix}-${total}.`);
+    }
+    const inline = inlineWithRoom(prefix, index - total + 1);
+    if (!newRows.has(`${prefix}-${index}`)) plan.newRows.push(inline);
+    newRows.add(`${prefix}-${index}`);
+    return findField(
+      [{ ...template, value: name, text: `${inline.text} ${index + 1}: ${template.text}` }],
+      name,
+    );
+  };
+
+  if (!names.length) throw new Error("Give at least one field and its value.");
+  for (const name of names) {
+    try {
+      const future = inNewRow(name);
+      const field = future ?? findField(fields, name);
+      plan.steps.push({ field, wanted: await interpret(page, field, values[name]), inNewRow: !!future });
+    } catch (error) {
+      problems.push(`${name}: ${(error as Error).message}`);
+    }
+  }
+  if (problems.length) throw new Error(`Nothing was changed.\n${problems.join("\n")}`);
+  return plan;
+}
+
+export function fillCard(page: Page, { steps }: Plan): Confirmation {
+  return {
+    kind: "edit",
+    message: page.t("Edit {record}? Nothing is saved yet.", { record: page.record }),
+    changes: steps.map(({ field, wanted, inNewRow }) => ({
+      label: field.text,
+      before: inNewRow ? undefined : forPerson(page, field, read(field)),
+      after: forPerson(page, field, wanted),
+    })),
+  };
+}
+
+export function fill(page: Page, { steps, newRows }: Plan, signal: AbortSignal): Promise<unknown> {
+  return asAgent(page, async () => {
+    newRows.forEach(addRow);
+    const failed: Record<string, string> = {};
+    const set: Record<string, unknown> = {};
+    const duration = pace(steps.length);
+    const fields = newRows.length ? formFields(page) : [];
+    for (const step of steps) {
+      signal.throwIfAborted();
+      if (step.inNewRow) step.field = findField(fields, step.field.value);
+      await write(step.field, step.wanted, duration()).catch((error: Error) => {
+        failed[step.field.value] = error.message;
+      });
+    }
+    // Read only now, since the page's scripts may change one field when another is set.
+    for (const { field, wanted } of steps) {
+      if (fingerprint(read(field)) === fingerprint(wanted)) set[field.value] = forModel(page, field);
+      else failed[field.value] ??= `The page made it ${JSON.stringify(forModel(page, field))}.`;
+    }
+    return Object.keys(failed).length
+      ? { error: "Some fields were not set.", failed, set }
+      : { set, saved: false };
+  });
+}

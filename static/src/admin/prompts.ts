@@ -1,0 +1,36 @@
+/** What the model is told of the page on each run, and what an empty chat offers to ask. */
+
+import type { Context } from "../chat/api";
+import { selectsEveryPage } from "./changelist";
+import { listSome } from "./choices";
+import { all } from "./dom";
+import { type Page, pageKind, saveFailed } from "./page";
+import { currentUrl, HIDDEN_PAGE } from "./state";
+
+export function contextOf(page: Page): Context[] {
+  const ticked = all<HTMLInputElement>(document, ".action-select:checked").map(({ value }) => value);
+  const facts = {
+    ...page.facts,
+    ...(pageKind() === "question" && { view: "confirmation" }),
+    url: currentUrl(page),
+    selected: selectsEveryPage() ? "all pages" : ticked.length ? listSome(ticked) : undefined,
+  };
+  return [{ description: "Open admin page", value: page.hidden ? HIDDEN_PAGE : JSON.stringify(facts) }];
+}
+
+export function startersOf(page: Page): string[] {
+  const { t, facts } = page;
+  const own = page.site.starters.filter(
+    ({ model, view }) => (!model || model.toLowerCase() === facts.model) && (!view || view === facts.view),
+  );
+  const byView: Record<string, string[]> = {
+    changelist: [t("Summarise this list"), t("What was added here most recently?")],
+    add: [t("Help me fill in this form"), t("Which fields are required?")],
+    change: [t("Summarise this record"), t("What is linked to this record?")],
+    delete: [t("What else would this delete?")],
+    history: [t("Summarise this history")],
+  };
+  const general = [t("What data can I ask about?"), t("What changed in the last week?")];
+  const fitting = saveFailed() ? [t("Why did this not save?")] : (byView[facts.view ?? ""] ?? general);
+  return [...own.map(({ text }) => text), ...(page.hidden ? general : fitting)];
+}

@@ -1,0 +1,66 @@
+import type { Arguments, Confirmation, PageTool, RunningCall } from "../../chat/api";
+
+export const TEXT = { type: "string" };
+export const OBJECT = { type: "object" };
+export const INTEGER = { type: "integer" };
+export const BOOLEAN = { type: "boolean" };
+export const ANY = {};
+
+/** A checked call. Making one changes nothing, so a bad call fails before the person is asked. */
+export interface Prepared {
+  card?(): Promise<Confirmation | undefined> | Confirmation | undefined;
+  run(call: RunningCall): unknown;
+}
+
+interface Definition {
+  name: string;
+  description: string;
+  /** The title of its card. */
+  summary: string;
+  /** A name that ends in `?` may be left out. */
+  takes?: Record<string, object>;
+  /** The wording for a client that reads only the schema. Having one marks the tool destructive. */
+  asks?: string;
+  navigates?: boolean;
+  prepare(args: Arguments): Prepared | Promise<Prepared>;
+}
+
+export function defineTool({
+  name,
+  description,
+  summary,
+  takes = {},
+  asks,
+  navigates,
+  prepare,
+}: Definition): PageTool {
+  const properties = Object.fromEntries(
+    Object.entries(takes).map(([key, schema]) => [key.replace("?", ""), schema]),
+  );
+  const check = ({ app, ...rest }: Arguments) => {
+    const args = app === undefined ? rest : { app_label: app, ...rest };
+    const unknown = Object.keys(args).find((key) => !Object.hasOwn(properties, key));
+    const missing = Object.keys(takes).find((key) => !key.endsWith("?") && args[key] === undefined);
+    if (unknown || missing) {
+      throw new Error(
+        `${unknown ? "Unknown" : "Missing"} argument ${unknown ?? missing}. ${name} takes: ${Object.keys(takes).join(", ") || "nothing"}`,
+      );
+    }
+    return prepare(args);
+  };
+  return {
+    name,
+    description,
+    // `required` is left out to keep every prompt short; the error above teaches it.
+    parameters: {
+      type: "object",
+      properties,
+      "x-summary": summary,
+      "x-confirm": asks,
+      "x-destructive": asks ? true : undefined,
+      "x-navigates": navigates,
+    },
+    confirm: async (args) => (await check(args)).card?.(),
+    run: async (args, call) => (await check(args)).run(call),
+  };
+}

@@ -1,0 +1,73 @@
+/**
+ * The page as the model may see it: a detached copy with no secrets in it. Text is read from the copy
+ * and the model's selectors run on it, so that `[value^=a]` or `:has()` can learn nothing either.
+ */
+
+import { all, one } from "./dom";
+import type { Page } from "./page";
+import { HIDDEN } from "./secrets";
+
+export interface View {
+  root: HTMLElement;
+  /** The page's own element behind one of the copy's. */
+  original(copy: Element): HTMLElement;
+}
+
+// Other attributes can repeat a value: Unfold's `x-data` holds the whole form.
+const KEPT_ATTRIBUTES =
+  /^(id|class|name|type|for|role|title|alt|placeholder|disabled|method|href|aria-label|data-filter-title|data-testid)$/;
+const LEFT_OUT =
+  "script,style,template,noscript,ag-ui-chat,input[type=hidden],.empty-form,.select2,.datetimeshortcuts,.calendarbox,.clockbox,#djDebug";
+const WHOLE_VALUES = ".readonly,td,th,pre,code,dd";
+
+export function viewOf({ secrets }: Page): View {
+  const inert = document.implementation.createHTMLDocument();
+  const originals = new Map<Element, HTMLElement>();
+
+  const copy = (node: Node): Node | string => {
+    if (node instanceof Text) return secrets.redactJson(node.data);
+    if (!(node instanceof HTMLElement) || node.matches(LEFT_OUT)) return "";
+    const twin = inert.createElement(node.localName);
+    if (secrets.hides(node)) {
+      const stub = node.matches("td,th") ? twin : inert.createElement("span");
+      stub.append(HIDDEN);
+      return stub;
+    }
+    originals.set(twin, node);
+    for (const { name, value } of node.attributes) {
+      if (KEPT_ATTRIBUTES.test(name))
+        twin.setAttribute(name, name === "href" ? secrets.redactUrl(value) : secrets.redactJson(value));
+    }
+    const state = node as HTMLInputElement & HTMLOptionElement;
+    if (node.matches("input,option,button")) twin.setAttribute("value", secrets.redactJson(state.value));
+    twin.toggleAttribute("checked", state.checked === true);
+    twin.toggleAttribute("selected", state.selected === true);
+    twin.hidden = !node.matches("option,optgroup,.contents") && !node.checkVisibility();
+
+    // Highlighted JSON is spread over many nodes, so it is judged whole.
+    const whole = node.matches("textarea")
+      ? state.value
+      : node.matches(WHOLE_VALUES) && !one(node, "textarea,td")
+        ? node.textContent
+        : "";
+    const redacted = secrets.redactJson(whole);
+    if (redacted !== whole || node.matches("textarea")) twin.append(redacted);
+    else for (const child of node.childNodes) twin.append(copy(child));
+    return twin;
+  };
+
+  const root = copy(document.body) as HTMLElement;
+  // A filter on a secret field lists its values.
+  for (const link of all(root, `:is(#changelist-filter,#changelist nav,.toplinks) a[href*="${HIDDEN}"]`)) {
+    const current = new URLSearchParams(location.search);
+    const target = new URL((originals.get(link) as HTMLAnchorElement).href).searchParams;
+    const redacted = new URLSearchParams(link.getAttribute("href") ?? "");
+    const isSecretChoice = [...redacted].some(
+      ([name, value]) =>
+        value === HIDDEN &&
+        (target.get(name) !== current.get(name) || link.matches(`.selected a,.font-semibold a,.active`)),
+    );
+    if (isSecretChoice) (link.closest("li") ?? link).remove();
+  }
+  return { root, original: (element) => originals.get(element) ?? document.createElement("span") };
+}
