@@ -1,0 +1,5 @@
+"""Sideman's Django app. Its Python API is `tool` and `ToolError`."""
+
+from sideman.tools import ToolError, tool
+
+__all__ = ["ToolError", "tool"]

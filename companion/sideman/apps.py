@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class SidemanConfig(AppConfig):
+    name = "sideman"
+    verbose_name = "Sideman"

@@ -1,0 +1,92 @@
+"""The call/ view: a command or a site's tool, run as the grant's user."""
+
+import json
+import logging
+import time
+from contextlib import nullcontext
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied, ValidationError
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from sideman import commands, crypto, logins, tools
+from sideman.responses import Refusal
+from sideman.sites import is_superuser
+from sideman.tools import ToolError
+
+logger = logging.getLogger("sideman")
+
+# A grant covers the turn that it started, and a turn lasts no longer than a Lambda invocation.
+_TURN_SECONDS = 15 * 60
+
+
+def answer_call(request: HttpRequest, body: dict[str, Any]) -> HttpResponse:
+    grant = crypto.unseal(body.get("grant"), crypto.grant_keys())
+    if not grant or grant.get("format") != 1 or time.time() > grant["expires"] + _TURN_SECONDS:
+        raise Refusal(401, "The grant is invalid or has expired.")
+    if body.get("kind") not in ("command", "tool") or not isinstance(body.get("name"), str):
+        raise Refusal(400, 'A call needs a name, and a kind of "command" or "tool".')
+    run = _run_command if body["kind"] == "command" else _run_tool
+    arguments = {} if body.get("arguments") is None else body["arguments"]
+
+    def view(inner: HttpRequest) -> HttpResponse:
+        if str(inner.user.pk) != grant["user"]["id"]:
+            raise Refusal(401, "The grant is another user's.")
+        try:
+            result = run(inner, body["name"], arguments, body.get("confirmed") is True)
+        except ToolError as error:
+            raise Refusal(400, str(error)) from error
+        return HttpResponse(result, content_type="application/json")
+
+    return logins.run_as(logins.unseal_login(grant.get("login")), request, view)
+
+
+def _run_command(request: HttpRequest, name: str, arguments: Any, confirmed: bool) -> str:
+    if not is_superuser(request):
+        raise Refusal(403, "Only superusers may run commands.")
+    command = commands.find(name)
+    argv = command.argv(arguments)
+    _require_confirmation(name, command.writes, confirmed)
+    return _encode(commands.run(command.name, argv))
+
+
+def _run_tool(request: HttpRequest, name: str, arguments: Any, confirmed: bool) -> str:
+    tool = tools.registered().get(name)
+    if tool is None or not tool.allows(request):
+        raise ToolError(f"This user has no tool named {name!r}.")
+    _require_confirmation(name, tool.writes, confirmed)
+    try:
+        # Encoding is inside, so that a failure is never reported for a change that was kept.
+        with transaction.atomic() if tool.writes else nullcontext():
+            return _encode(tool.run(request, arguments))
+    except ToolError:
+        raise
+    except ValidationError as error:
+        raise ToolError(" ".join(error.messages)) from error
+    except PermissionDenied as error:
+        raise ToolError(str(error) or "This user may not do that.") from error
+    except ObjectDoesNotExist as error:
+        raise ToolError(str(error) or "There is no such record.") from error
+    except Exception as error:
+        logger.exception("The Sideman tool %s failed", name)
+        raise ToolError(
+            f"{name} failed with {type(error).__name__}. See the site's log."
+        ) from error
+
+
+def _require_confirmation(name: str, writes: bool, confirmed: bool) -> None:
+    if writes and not confirmed:
+        raise ToolError(f"{name} changes data, so it runs only once confirmed in the sidebar.")
+
+
+def _encode(result: Any) -> str:
+    return json.dumps({"result": result}, cls=_ResultEncoder, allow_nan=False)
+
+
+class _ResultEncoder(DjangoJSONEncoder):
+    def default(self, value: Any) -> Any:
+        # Model instances stay an error: the tool has to choose the fields that it shows.
+        return list(value) if isinstance(value, QuerySet | set) else super().default(value)

@@ -1,0 +1,137 @@
+"""Models that are seen only as inlines: their rows follow their parents."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.contrib.contenttypes.admin import GenericInlineModelAdmin
+from django.contrib.contenttypes.models import ContentType
+from django.forms.models import _get_foreign_key  # type: ignore[attr-defined]
+
+from sideman.grants import conditions, shown
+from sideman.grants.access import Access, Draft, logger
+from sideman.grants.conditions import NO_ROWS, Scope, Sql, Unreadable
+from sideman.labels import overrides
+
+
+def add_inlines(draft: Draft) -> list[Any]:
+    """Returns the automatic link tables that an inline shows whole."""
+    links = []
+    for model, inlines in _inlines_by_model(draft).items():
+        if draft.is_settled(model):
+            continue
+        with draft.deciding(model):
+            inlines = [inline for inline in inlines if _is_viewable(inline, draft)]
+            if model._meta.auto_created:
+                links += [model for inline in inlines if _shows_whole_link_table(inline)]
+            elif inlines:
+                draft.models[model] = _access(model, inlines, draft)
+    return links
+
+
+def _inlines_by_model(draft: Draft) -> dict[Any, list[Any]]:
+    found = defaultdict(list)
+    for model, admin in draft.registry.items():
+        if not (admin.inlines or _chooses_inlines(admin)):
+            continue
+        parent = draft.models.get(model)
+        inlines = []
+        if parent and parent.opens_rows:
+            try:
+                inlines = shown.inlines_of(admin, draft.request)
+            except Exception:
+                logger.warning("Sideman skips the inlines of %s", admin, exc_info=True)
+        if draft.superuser and not inlines:
+            # Else these would be read as unregistered models, with no regard for their parents.
+            inlines = [cls(model, admin.admin_site) for cls in admin.inlines]
+        for inline in inlines:
+            found[inline.model].append(inline)
+    return found
+
+
+def _chooses_inlines(admin: Any) -> bool:
+    return overrides(admin, "get_inlines", "get_inline_instances", "get_formsets_with_inlines")
+
+
+def _is_viewable(inline: Any, draft: Draft) -> bool:
+    return inline.has_view_or_change_permission(draft.request, None) and (
+        draft.superuser or shown.opens_every_row(inline, draft.request)
+    )
+
+
+def _shows_whole_link_table(inline: Any) -> bool:
+    ends = [field.related_model for field in inline.model._meta.fields if field.is_relation]
+    narrowed = overrides(inline, "get_queryset") or _formset_narrows(inline)
+    return inline.parent_model in ends and not narrowed
+
+
+def _formset_narrows(inline: Any) -> bool:
+    return overrides(inline.formset, "get_queryset", stock=("django.", "unfold."))
+
+
+def _access(model: Any, inlines: list[Any], draft: Draft) -> Access:
+    """Rows that any of the inlines shows, and so only the fields that all of them show."""
+    if not draft.superuser and any(map(_formset_narrows, inlines)):
+        raise Unreadable("its inline's formset chooses its own rows")
+    owns = [draft.rows(model, inline.get_queryset(draft.request)) for inline in inlines]
+    access = Access(owns[0].database, None)
+    if any(own.database != access.database for own in owns):
+        raise Unreadable("its inlines read different databases")
+    connection = access.connection
+    parents = [draft.models.get(inline.parent_model) for inline in inlines]
+    if draft.superuser and all(each and each.scope is None for each in [*parents, *owns]):
+        return access
+    scopes = [
+        conditions.all_of([own.scope, _has_parent_in(parent, inline, access)])
+        for inline, own, parent in zip(inlines, owns, parents, strict=True)
+    ]
+    if draft.superuser:
+        # A row with no such parent is just a row of an unregistered model.
+        attached = conditions.any_of(_has_parent(inline, connection) for inline in inlines)
+        default = draft.rows(model, model._default_manager.all())
+        scopes.append(conditions.all_of([conditions.negated(attached), default.scope]))
+    else:
+        access.fields = set.intersection(*(_field_names(inline, draft) for inline in inlines))
+    access.scope = conditions.any_of(scopes)
+    return access
+
+
+def _field_names(inline: Any, draft: Draft) -> set[str]:
+    form = shown.form_names(inline, draft.request, draft.registry[inline.parent_model])
+    return form | shown.key_names(inline.model) | {field.name for field in _link_fields(inline)}
+
+
+def _link_fields(inline: Any) -> list[Any]:
+    """The foreign key to the parent, or a generic key's type and id."""
+    if isinstance(inline, GenericInlineModelAdmin):
+        return [inline.opts.get_field(name) for name in (inline.ct_field, inline.ct_fk_field)]
+    return [_get_foreign_key(inline.parent_model, inline.model, fk_name=inline.fk_name)]
+
+
+def _has_parent(inline: Any, connection: Any) -> Scope:
+    link, *object_id = _link_fields(inline)
+    value = conditions.value_of(inline.model, link, connection)
+    if object_id:
+        return [
+            *value,
+            " = ",
+            {"integer": ContentType.objects.get_for_model(inline.parent_model).pk},
+        ]
+    if link.related_model._meta.concrete_model is not inline.parent_model._meta.concrete_model:
+        # The key points to an ancestor of the parent, most of whose rows are not parents.
+        return conditions.refers_to(value, inline.parent_model, link.target_field, None, connection)
+    return [*value, " IS NOT NULL"] if link.null else None
+
+
+def _has_parent_in(parent: Access | None, inline: Any, access: Access) -> Scope:
+    if parent is None:
+        return NO_ROWS
+    model, connection = inline.parent_model, access.connection
+    scope = parent.scope_within(access.database)
+    fields = _link_fields(inline)
+    value: Sql = conditions.value_of(inline.model, fields[-1], connection)
+    if len(fields) == 2:
+        named = conditions.names_row(value, fields[-1], model, scope, connection)
+        return conditions.all_of([_has_parent(inline, connection), named])
+    if scope is None and fields[0].db_constraint:
+        return _has_parent(inline, connection)
+    return conditions.refers_to(value, model, fields[0].target_field, scope, connection)

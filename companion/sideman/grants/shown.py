@@ -1,0 +1,124 @@
+"""The fields and inlines that an admin's pages show a user."""
+
+import copy
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.contrib.admin.utils import flatten_fieldsets
+from django.http import HttpRequest
+
+from sideman.conf import per_process
+from sideman.grants.any_row import DependsOnRow, for_any_row
+from sideman.labels import fields_along, key_fields, models_named_by, overrides
+
+_VIEW_HOOKS = ("has_view_permission", "has_view_or_change_permission", "get_object")
+_FORM_HOOKS = (
+    *("get_fieldsets", "get_fields", "get_exclude", "get_readonly_fields", "get_form"),
+    *("get_formset", "formfield_for_dbfield", "formfield_for_foreignkey"),
+    *("formfield_for_manytomany", "formfield_for_choice_field"),
+)
+
+
+def is_trusted(admin: Any) -> bool:
+    return admin.model in models_named_by("TRUST_OBJECT_ADMINS")
+
+
+def opens_every_row(admin: Any, request: HttpRequest) -> bool:
+    """Whether a user who may view the model may open each row of its queryset."""
+    if is_trusted(admin):
+        return True
+    # Without the view permission, it was an overridden has_change_permission that let them in.
+    return not overrides(admin, *_VIEW_HOOKS) and admin.has_view_permission(request)
+
+
+def key_names(model: Any) -> set[str]:
+    """The key, and the inherited fields that hold the same value."""
+    names = set()
+    for key in key_fields(model):
+        names.add(key.name)
+        if key.is_relation and key.remote_field.parent_link:
+            names |= key_names(key.related_model)
+    return names
+
+
+def column_names(admin: Any, request: HttpRequest) -> set[str]:
+    return _own_fields(admin.model, admin.get_list_display(request))
+
+
+def filter_names(admin: Any, request: HttpRequest) -> set[str]:
+    return _own_fields(admin.model, [*filter_paths(admin, request), admin.date_hierarchy])
+
+
+def filter_paths(admin: Any, request: HttpRequest) -> list[str]:
+    entries = admin.get_list_filter(request)
+    paths = [entry[0] if isinstance(entry, list | tuple) else entry for entry in entries]
+    return [path for path in paths if isinstance(path, str)]
+
+
+def form_names(admin: Any, request: HttpRequest, page_admin: Any) -> set[str]:
+    """The fields of a ModelAdmin's or inline's form, on `page_admin`'s change pages."""
+    if not overrides(admin, *_FORM_HOOKS):
+        return _own_fields(admin.model, _declared_form_names(admin, request))
+    viewer = _as_viewer(admin)
+    fieldsets = _for_each_row(lambda row: viewer.get_fieldsets(request, row), page_admin, request)
+    return _own_fields(admin.model, flatten_fieldsets(fieldsets))
+
+
+def inlines_of(admin: Any, request: HttpRequest) -> list[Any]:
+    def ask(row: Any) -> list[Any]:
+        if overrides(admin, "get_formsets_with_inlines"):
+            return [inline for _, inline in admin.get_formsets_with_inlines(request, row)]
+        if overrides(admin, "get_inline_instances"):
+            return admin.get_inline_instances(request, row)
+        # Django's own method would also ask whether rows may be added, often by the parent's state.
+        return [cls(admin.model, admin.admin_site) for cls in admin.get_inlines(request, row)]
+
+    return _for_each_row(ask, admin, request)
+
+
+def _for_each_row(ask: Callable[[Any], Any], admin: Any, request: HttpRequest) -> Any:
+    try:
+        return for_any_row(ask)
+    except DependsOnRow:
+        row = admin.get_queryset(request).first() if is_trusted(admin) else None
+        return [] if row is None else ask(row)
+
+
+def _as_viewer(admin: Any) -> Any:
+    """A copy that leaves the row out of whatever decides only what can be edited."""
+
+    def readonly_fields(request: HttpRequest, obj: Any = None) -> Any:
+        try:
+            return for_any_row(lambda row: admin.get_readonly_fields(request, row))
+        except DependsOnRow:
+            on_add_page = admin.get_readonly_fields(request, None)
+            return [name for name in admin.readonly_fields if name in on_add_page]
+
+    viewer = copy.copy(admin)
+    viewer.get_readonly_fields = readonly_fields
+    for name in ("has_add_permission", "has_change_permission", "has_delete_permission"):
+        setattr(viewer, name, lambda request, obj=None: True)
+    return viewer
+
+
+def _declared_form_names(admin: Any, request: HttpRequest) -> list[Any]:
+    """Building a form takes milliseconds, and with no hook it is the same for every user."""
+    if admin.fieldsets or admin.fields:
+        return flatten_fieldsets(admin.get_fieldsets(request))
+    known = _known_forms()
+    options = (admin.form, tuple(admin.exclude or ()), tuple(admin.readonly_fields))
+    key = (type(admin), admin.model, getattr(admin, "parent_model", None), options)
+    if key not in known:
+        known[key] = flatten_fieldsets(_as_viewer(admin).get_fieldsets(request))
+    return known[key]
+
+
+@per_process
+def _known_forms() -> dict[Any, list[Any]]:
+    return {}
+
+
+def _own_fields(model: Any, entries: Iterable[Any]) -> set[str]:
+    """A method shows no field, and `customer__name` shows none of this model's."""
+    paths = (entry for entry in entries if isinstance(entry, str) and "__" not in entry)
+    return {field.name for path in paths for field in fields_along(model, path)}

@@ -1,0 +1,132 @@
+"""What the sidebar needs to know about the admin once the chat opens."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib.contenttypes.admin import GenericInlineModelAdmin
+from django.forms.models import _get_foreign_key  # type: ignore[attr-defined]
+from django.http import HttpRequest
+from django.middleware.csrf import get_token
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+
+from sideman import secrecy
+from sideman.conf import setting
+from sideman.grants.shown import inlines_of
+from sideman.manifest.fields import kind_of
+from sideman.sidebar import user_hash
+from sideman.sites import admin_site, admin_url, model_url
+
+logger = logging.getLogger("sideman")
+
+
+def describe_page(request: HttpRequest) -> dict[str, Any]:
+    routes = [{"id": "index", "url": admin_url("index"), "label": gettext("Home")}]
+    inlines = {}
+    on_pages: list[Any] = []
+    searches = []
+    for model, admin in admin_site()._registry.items():
+        try:
+            if not (views := _open_views(admin, request)):
+                continue
+            on_pages.append(model)
+            searched = [str(path).lstrip("^=@") for path in admin.get_search_fields(request) or ()]
+            if any(secrecy.crosses_secret(model, path) for path in searched):
+                searches.append(_label(model))
+            by_prefix = _inlines_by_prefix(admin, request)
+        except Exception:
+            logger.warning("Sideman has no routes for %s", admin, exc_info=True)
+            continue
+        on_pages += by_prefix.values()
+        if by_prefix:
+            inlines[_label(model)] = {prefix: _label(each) for prefix, each in by_prefix.items()}
+        if secrecy.is_published(model):
+            routes += _routes(model, views)
+    return {
+        "user": user_hash(request),
+        "csrf_token": get_token(request),
+        "routes": routes,
+        "secrets": _secrets(on_pages) | {"searches": searches},
+        "inlines": inlines,
+        "starters": list(_starters({route.get("model") for route in routes})),
+        "strings": {str(source): str(text) for source, text in setting("STRINGS").items()},
+    }
+
+
+def _label(model: Any) -> str:
+    return model._meta.label_lower
+
+
+def _open_views(admin: Any, request: HttpRequest) -> list[str]:
+    views = ["changelist", "change"] if admin.has_view_or_change_permission(request) else []
+    return [*views, "add"] if admin.has_add_permission(request) else views
+
+
+def _routes(model: Any, views: list[str]) -> Iterator[dict[str, Any]]:
+    name = model._meta.verbose_name
+    labels = {
+        "changelist": capfirst(model._meta.verbose_name_plural),
+        "add": gettext("Add %s") % name,
+        "change": gettext("Change %s") % name,
+    }
+    for view in views:
+        if url := model_url(model, view):
+            label = _label(model)
+            yield {"id": f"{label}.{view}", "url": url, "label": str(labels[view]), "model": label}
+
+
+def _inlines_by_prefix(admin: Any, request: HttpRequest) -> dict[str, Any]:
+    """Every inline that may appear, since this decides which inputs are treated as secret."""
+    declared = [cls(admin.model, admin.admin_site) for cls in admin.inlines]
+    by_prefix: dict[str, Any] = {}
+    for inlines in (
+        declared,
+        admin.get_inline_instances(request, None),
+        inlines_of(admin, request),
+    ):
+        prefixes = [_default_prefix(inline) for inline in inlines]
+        for index, (prefix, inline) in enumerate(zip(prefixes, inlines, strict=True)):
+            # The admin numbers repeated and empty prefixes.
+            count = prefixes[: index + 1].count(prefix)
+            by_prefix[prefix if count == 1 and prefix else f"{prefix}-{count}"] = inline.model
+    return by_prefix
+
+
+def _default_prefix(inline: Any) -> str:
+    if isinstance(inline, GenericInlineModelAdmin):
+        attributes = {"ct_field": inline.ct_field, "ct_fk_field": inline.ct_fk_field}
+        attributes = {name: inline.opts.get_field(field) for name, field in attributes.items()}
+    else:
+        key = _get_foreign_key(inline.parent_model, inline.model, fk_name=inline.fk_name)
+        attributes = {"fk": key}
+    formset: Any = type("Formset", (inline.formset,), {"model": inline.model, **attributes})
+    return formset.get_default_prefix()
+
+
+def _secrets(models: list[Any]) -> dict[str, Any]:
+    fields, labels = {}, {}
+    for model in models:
+        own = [*model._meta.fields, *model._meta.many_to_many]
+        # Nothing of a model that is left out may be read from its pages either.
+        secret = list(filter(secrecy.is_secret, own)) if secrecy.is_published(model) else own
+        if secret:
+            fields[_label(model)] = [field.name for field in secret]
+            labels[_label(model)] = [str(capfirst(field.verbose_name)) for field in secret]
+    return {
+        "words": sorted(secrecy.WORDS),
+        "visible": secrecy.visible_names(),
+        "fields": fields,
+        "labels": labels,
+        "json": sorted({f.name for m in models for f in m._meta.fields if kind_of(f) == "json"}),
+    }
+
+
+def _starters(models: set[Any]) -> Iterator[dict[str, str]]:
+    for entry in setting("STARTERS"):
+        starter = entry if isinstance(entry, dict) else {"text": entry}
+        starter = {name: str(value) for name, value in starter.items()}
+        if "model" in starter:
+            starter["model"] = starter["model"].lower()
+        if starter.get("model") in models:
+            yield starter

@@ -1,0 +1,116 @@
+"""Which names, fields and models nobody may see."""
+
+import re
+from typing import Any
+
+from django.apps import apps
+from django.db.models import F, Q
+
+from sideman.conf import per_process, setting
+from sideman.labels import field_named, fields_along, key_fields, models_named_by
+
+WORDS = frozenset(
+    {"password", "passwords", "passwd", "passphrase", "pwd", "secret", "secrets"}
+    | {"token", "tokens", "hash", "hashes", "hashed", "key", "keys", "apikey"}
+    | {"credential", "credentials", "otp", "totp", "cvv", "cvc"}
+)
+
+_BOUNDARY = re.compile(
+    r"[\W_]+|(?<=\d)(?=\D)|(?<=\D)(?=\d)|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
+)
+
+
+def visible_names() -> list[str]:
+    """The names that NOT_SECRET lifts everywhere, as opposed to on one model."""
+    return sorted(name for name in setting("NOT_SECRET") if "." not in name)
+
+
+def is_secret_name(name: str) -> bool:
+    words = (word.lower() for word in _BOUNDARY.split(name))
+    return not WORDS.isdisjoint(words) and name not in visible_names()
+
+
+@per_process
+def is_secret(field: Any) -> bool:
+    """Whether a field, or either end of a relation, is or would reveal a secret."""
+    if field.auto_created and not field.concrete and hasattr(field, "field"):
+        return is_secret(field.field)
+    if _place(field) in _hidden_places() or field.name == "session_data":
+        return True
+    if any(source is not field and is_secret(source) for source in _sources(field)):
+        return True
+    if field in _lifted_fields() or field.name in visible_names():
+        return False
+    # These two are named after their models, and hold only those models' keys.
+    if field.model._meta.auto_created or (field.auto_created and field.is_relation):
+        return False
+    return is_secret_name(field.name) or is_secret_name(getattr(field, "db_column", None) or "")
+
+
+def crosses_secret(model: Any, path: str) -> bool:
+    """Whether a lookup path touches a secret field, or a secret key inside a JSON value."""
+    fields = list(fields_along(model, path))
+    rest = path.split("__")[len(fields) :]
+    return any(map(is_secret, fields)) or any(map(is_secret_name, rest))
+
+
+def has_secret_key(model: Any) -> bool:
+    return any(map(is_secret, key_fields(model)))
+
+
+@per_process
+def is_published(model: Any) -> bool:
+    """Whether the manifest describes a model at all."""
+    if model._meta.swapped or has_secret_key(model):
+        return False
+    if owner := model._meta.auto_created:
+        link = next(f for f in owner._meta.local_many_to_many if f.remote_field.through is model)
+        return not is_secret(link) and is_published(owner) and is_published(link.related_model)
+    # Proxies and children would show an excluded model's own table.
+    return not issubclass(model, tuple(models_named_by("EXCLUDE_MODELS")))
+
+
+def published_models() -> list[Any]:
+    models = filter(is_published, apps.get_models(include_auto_created=True))
+    return sorted(models, key=lambda model: model._meta.label_lower)
+
+
+def _place(field: Any) -> tuple[str, str]:
+    """Where a field is stored, which children, proxies and unmanaged twins have in common."""
+    return field.model._meta.db_table, getattr(field, "column", None) or field.name
+
+
+@per_process
+def _hidden_places() -> frozenset[tuple[str, str]]:
+    fields = [field_named(label, "HIDDEN_FIELDS") for label in setting("HIDDEN_FIELDS")]
+    return frozenset(_place(getattr(field, "field", field)) for field in fields)
+
+
+@per_process
+def _lifted_fields() -> frozenset[Any]:
+    labels = [label for label in setting("NOT_SECRET") if "." in label]
+    return frozenset(field_named(label, "NOT_SECRET") for label in labels)
+
+
+def _sources(field: Any) -> list[Any]:
+    """The fields whose values this one repeats or is computed from."""
+    if field.concrete and field.is_relation and not field.many_to_many:
+        return [field.target_field]
+    if getattr(field, "generated", False):
+        paths = _referenced_paths(field.expression)
+        return [source for path in paths for source in fields_along(field.model, path)]
+    return []
+
+
+def _referenced_paths(node: Any) -> list[str]:
+    if isinstance(node, F):
+        return [node.name]  # type: ignore[attr-defined]
+    if isinstance(node, Q):
+        children = node.children
+        own = [child[0] for child in children if isinstance(child, tuple)]
+        return own + _referenced_paths(children)
+    if hasattr(node, "get_source_expressions"):
+        return _referenced_paths(node.get_source_expressions())
+    if isinstance(node, list | tuple):
+        return [path for child in node for path in _referenced_paths(child)]
+    return []

@@ -1,0 +1,97 @@
+"""The sidebar's markup."""
+
+import json
+from typing import Any
+
+from django.conf import settings
+from django.contrib.admin.utils import unquote
+from django.middleware.csrf import get_token
+from django.urls import NoReverseMatch, reverse
+from django.utils.crypto import salted_hmac
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import get_language
+
+from sideman.conf import functions_url, setting
+from sideman.sites import admin_namespace, admin_url, is_allowed
+
+_MODEL_VIEWS = ("changelist", "add", "change", "delete", "history")
+
+
+def render_sidebar(context: Any) -> str:
+    """Empty in a popup, for anyone who is not one of USERS, and until the app is set up."""
+    request = getattr(context, "request", None) or context.get("request")
+    if request is None or context.get("is_popup") or not setting("SECRET"):
+        return ""
+    if not is_allowed(request):
+        return ""
+    try:
+        grant_url, page_url = reverse("sideman:grant"), reverse("sideman:page")
+    except NoReverseMatch:
+        return ""  # A system check reports this; it should not break the admin.
+    attributes = {
+        "endpoint": functions_url("agent/"),
+        "data-admin-base": admin_url("index"),
+        "data-grant-url": grant_url,
+        "data-page-url": page_url,
+        "data-csrf-token": get_token(request),
+        "data-csrf-cookie": None if settings.CSRF_USE_SESSIONS else settings.CSRF_COOKIE_NAME,
+        "data-csrf-header": "X-CSRFToken",
+        "data-user": user_hash(request),
+        "data-page": json.dumps(_page(request, context)),
+        "auto-confirm": "" if setting("AUTO_CONFIRM") else None,
+        "lang": get_language(),
+    }
+    script = {"src": functions_url("static/loader.js"), "nonce": csp_nonce(request)}
+    return format_html(
+        '<script type="module"{}></script><ag-ui-chat{}></ag-ui-chat>',
+        _attributes(script),
+        _attributes(attributes),
+    )
+
+
+def belongs_on_page(context: Any) -> bool:
+    """Whether a page built on the admin's templates gets the sidebar unasked."""
+    request = getattr(context, "request", None) or context.get("request")
+    match = getattr(request, "resolver_match", None)
+    if match is None or match.url_name in ("login", "logout"):
+        return False
+    # Another AdminSite has other permissions and other URLs.
+    return "admin" not in match.app_names or match.namespace == admin_namespace()
+
+
+def user_hash(request: Any) -> str:
+    """Lets the browser tell users apart without keeping who they are."""
+    return salted_hmac("sideman user", str(request.user.pk), algorithm="sha256").hexdigest()[:32]
+
+
+def csp_nonce(request: Any) -> str | None:
+    """The nonce of Django's own CSP middleware, or of django-csp. Both are lazy and falsy."""
+    nonce = getattr(request, "_csp_nonce", None)
+    nonce = getattr(request, "csp_nonce", nonce)
+    return None if nonce is None else str(nonce)
+
+
+def _attributes(values: dict[str, Any]) -> str:
+    present = ((name, value) for name, value in values.items() if value is not None)
+    return format_html_join("", ' {}="{}"', present)
+
+
+def _page(request: Any, context: Any) -> dict[str, str]:
+    match = request.resolver_match
+    if match is None or match.namespace != admin_namespace():
+        return {"view": "other"}
+    if match.url_name == "index":
+        return {"view": "index"}
+    opts = getattr(getattr(match.func, "model_admin", None), "opts", None)
+    if opts is None:
+        return {"view": "other"}
+    view = (match.url_name or "").removeprefix(f"{opts.app_label}_{opts.model_name}_")
+    page = {"view": view if view in _MODEL_VIEWS else "other", "model": opts.label_lower}
+    if "object_id" in match.kwargs:
+        from sideman.secrecy import has_secret_key
+
+        if not has_secret_key(opts.model):
+            page["pk"] = unquote(str(match.kwargs["object_id"]))
+            row = context.get("original") or context.get("object")
+            page |= {"label": str(row)} if isinstance(row, opts.model) else {}
+    return page

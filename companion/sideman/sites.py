@@ -1,0 +1,73 @@
+"""The admin site that Sideman follows, and who may use it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import ImproperlyConfigured
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, URLResolver, get_resolver, get_urlconf, reverse
+from django.utils.module_loading import import_string
+
+from sideman.conf import per_process, setting
+
+
+def admin_site() -> Any:
+    return _chosen(get_urlconf())[0]
+
+
+def admin_namespace() -> str:
+    return _chosen(get_urlconf())[1]
+
+
+def is_allowed(request: HttpRequest) -> bool:
+    """Whether the request's user is one of USERS. The admin site's own gate always applies."""
+    user = getattr(request, "user", None)
+    if user is None or not user.is_authenticated or not admin_site().has_permission(request):
+        return False
+    return setting("USERS") == "staff" or is_superuser(request)
+
+
+def is_superuser(request: HttpRequest) -> bool:
+    return bool(getattr(request.user, "is_superuser", False))
+
+
+def admin_url(name: str, *args: str) -> str | None:
+    try:
+        return reverse(f"{admin_namespace()}:{name}", args=args)
+    except NoReverseMatch:
+        return None
+
+
+def model_url(model: Any, view: str) -> str | None:
+    """A model's changelist, add or change URL; the last has `:pk` for the key."""
+    name = f"{model._meta.app_label}_{model._meta.model_name}_{view}"
+    return admin_url(name, ":pk") if view == "change" else admin_url(name)
+
+
+def mounted_sites(resolver: URLResolver, outer: str = "") -> Iterator[tuple[Any, str]]:
+    """Each AdminSite in the URLconf, with its full namespace."""
+    for entry in resolver.url_patterns:
+        if isinstance(entry, URLResolver):
+            yield from mounted_sites(entry, ":".join(filter(None, [outer, entry.namespace])))
+        elif entry.name == "index" and hasattr(entry.callback, "admin_site"):
+            yield entry.callback.admin_site, outer
+            return
+
+
+@per_process
+def _chosen(urlconf: str | None) -> tuple[Any, str]:
+    mounted = list(mounted_sites(get_resolver(urlconf)))
+    if not mounted:
+        raise ImproperlyConfigured("Sideman found no admin site in the URLconf.")
+    if path := setting("ADMIN_SITE"):
+        try:
+            registry = import_string(path)._registry
+            return next(found for found in mounted if found[0]._registry is registry)
+        except (ImportError, AttributeError, StopIteration) as error:
+            raise ImproperlyConfigured(
+                f'SIDEMAN["ADMIN_SITE"] is {path!r}, which is no AdminSite in the URLconf.'
+            ) from error
+    # admin.site is a lazy wrapper, so it is known by its registry.
+    default = (found for found in mounted if found[0]._registry is admin.site._registry)
+    return next(default, mounted[0])

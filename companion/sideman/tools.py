@@ -1,0 +1,93 @@
+"""A site's own tools: typed functions in each app's sideman_tools.py."""
+
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar, overload
+
+from django.core.exceptions import ImproperlyConfigured
+
+from sideman.conf import per_process, setting
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Permission = str | Callable[[Any], bool] | None
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
+_tools: dict[str, "Tool"] = {}
+
+
+class ToolError(Exception):
+    """Raise it in a tool to tell the model what went wrong. Other errors' texts stay in the log."""
+
+
+@overload
+def tool(function: Function, /) -> Function: ...
+@overload
+def tool(
+    *, permission: Permission = None, writes: bool = False
+) -> Callable[[Function], Function]: ...
+def tool(function: Any = None, /, *, permission: Permission = None, writes: bool = False) -> Any:
+    """Offer a function to the agent, described by its docstring and annotations.
+
+    A parameter named `request` receives the request. `permission` is a permission's name, or a
+    function of the request. A tool that `writes` runs only after the person has confirmed it.
+    """
+
+    def register(function: Function) -> Function:
+        name = function.__name__
+        if not _NAME.fullmatch(name):
+            raise ImproperlyConfigured(
+                f"The tool {name!r} needs a name of ASCII letters, digits and _."
+            )
+        if name in _tools and _tools[name].function.__module__ != function.__module__:
+            raise ImproperlyConfigured(f"Two apps define a tool named {name!r}.")
+        _tools[name] = Tool(function, permission, writes)
+        return function
+
+    return register if function is None else register(function)
+
+
+class Tool:
+    def __init__(self, function: Callable[..., Any], permission: Permission, writes: bool) -> None:
+        self.function = function
+        self.permission = permission
+        self.writes = bool(writes)
+
+    def describe(self) -> dict[str, Any]:
+        from sideman.signatures import parameters_of
+
+        description = inspect.getdoc(self.function)
+        if not description:
+            raise ImproperlyConfigured(f"The tool {self.function.__name__!r} needs a docstring.")
+        schema = parameters_of(self.function).schema
+        return {"description": description, "parameters": schema, "writes": self.writes}
+
+    def allows(self, request: Any) -> bool:
+        if callable(self.permission):
+            return bool(self.permission(request))
+        return self.permission is None or request.user.has_perm(self.permission)
+
+    def run(self, request: Any, arguments: Any) -> Any:
+        from asgiref.sync import async_to_sync
+
+        from sideman.signatures import parameters_of
+
+        values = parameters_of(self.function).parse(arguments, "")
+        if "request" in inspect.signature(self.function).parameters:
+            values["request"] = request
+        is_async = inspect.iscoroutinefunction(self.function)
+        return (async_to_sync(self.function) if is_async else self.function)(**values)
+
+
+def registered() -> dict[str, Tool]:
+    if "site" not in setting("FAMILIES"):
+        return {}
+    _discover()
+    return dict(sorted(_tools.items()))
+
+
+@per_process
+def _discover() -> None:
+    from django.utils.module_loading import autodiscover_modules
+
+    autodiscover_modules("sideman_tools")

@@ -1,0 +1,13 @@
+from django.urls import path
+
+from sideman import views
+
+app_name = "sideman"
+
+urlpatterns = [
+    path("manifest/", views.manifest, name="manifest"),
+    path("internals/", views.internals, name="internals"),
+    path("grant/", views.grant, name="grant"),
+    path("call/", views.call, name="call"),
+    path("page/", views.page, name="page"),
+]
