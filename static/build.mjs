@@ -1,9 +1,20 @@
 // Usage: node build.mjs [outdir]. Writes loader.js and content-hashed files into one flat folder.
-import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 
 const outdir = resolve(process.argv[2] ?? join(import.meta.dirname, "dist"));
+
+// Styles travel as text and become constructed sheets, which a strict CSP allows.
+const cssAsText = {
+  name: "css-as-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(await readFile(path), { loader: "css", minify: true });
+      return { contents: code, loader: "text" };
+    });
+  },
+};
 
 const { outputFiles } = await build({
   absWorkingDir: import.meta.dirname,
@@ -16,7 +27,7 @@ const { outputFiles } = await build({
   format: "esm",
   target: "es2022",
   charset: "utf8",
-  loader: { ".css": "text" },
+  plugins: [cssAsText],
   write: false,
 });
 

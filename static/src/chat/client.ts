@@ -1,0 +1,79 @@
+import { createParser } from "eventsource-parser";
+import type { Chat } from "./api";
+import { isObject, parseExact, parseOrText, stringifyExact } from "./json";
+import type { Problem, RunEvent } from "./protocol";
+
+/** The server answered, and the answer was no. Any other error leaves the outcome unknown. */
+export class Refusal extends Error implements Problem {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The HTTP side: credentials, refusals and the event stream. */
+export class Client {
+  constructor(private readonly chat: Chat) {}
+
+  async threads<T>(body: object, signal?: AbortSignal): Promise<T> {
+    const response = await this.#post("threads/", (grant) => ({ ...body, grant }), signal);
+    if (!response.ok) throw await this.#refusal(response);
+    return parseExact(await response.text()) as T;
+  }
+
+  async export(name: string, args: unknown): Promise<Blob> {
+    const response = await this.#post("export/", (grant) => ({ name, arguments: args, grant }));
+    if (!response.ok) throw await this.#refusal(response);
+    return response.blob();
+  }
+
+  /** The run's events. The stream just ends if the connection is lost. */
+  async *run(input: object, props: object, signal: AbortSignal): AsyncGenerator<RunEvent> {
+    const body = (grant?: string) => ({ ...input, forwardedProps: { ...props, grant } });
+    const response = await this.#post("ag-ui/", body, signal);
+    if (!response.body || !response.headers.get("content-type")?.startsWith("text/event-stream")) {
+      throw await this.#refusal(response);
+    }
+    const events: RunEvent[] = [];
+    const parser = createParser({ onEvent: ({ data }) => events.push(parseExact(data) as RunEvent) });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (;;) {
+      const chunk = await reader.read().catch(() => undefined);
+      signal.throwIfAborted();
+      if (!chunk || chunk.done) return;
+      parser.feed(chunk.value);
+      yield* events.splice(0);
+    }
+  }
+
+  async #post(
+    route: string,
+    body: (grant?: string) => object,
+    signal?: AbortSignal,
+    refresh = false,
+  ): Promise<Response> {
+    const { grant, headers } = (await this.chat.credentials?.({ refresh })) ?? {};
+    const endpoint = (this.chat.getAttribute("endpoint") ?? "").replace(/\/?$/, "/");
+    const response = await fetch(endpoint + route, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", ...headers },
+      body: stringifyExact(body(grant)),
+      signal,
+    }).catch(() => {
+      throw new Error(this.chat.t("The assistant could not be reached. Check your connection."));
+    });
+    return response.status === 401 && !refresh ? this.#post(route, body, signal, true) : response;
+  }
+
+  async #refusal(response: Response): Promise<Refusal> {
+    const body = parseOrText(await response.text());
+    const fallback = this.chat.t("The assistant answered with status {status}.", { status: response.status });
+    return new Refusal("http", isObject(body) && typeof body.error === "string" ? body.error : fallback);
+  }
+}

@@ -1,0 +1,32 @@
+/** Builds everything that an open chat needs, the first time that it opens. */
+import type { Chat, Plugin } from "./api";
+import { Client } from "./client";
+import { Conversation } from "./conversation";
+import type { Panel } from "./element";
+import type { TabMemory } from "./memory";
+import { Page } from "./page";
+import { PanelView } from "./view/panel";
+
+export async function start(
+  chat: Chat,
+  root: ShadowRoot,
+  memory: TabMemory,
+  plugins: Set<Plugin>,
+): Promise<Panel> {
+  if (chat.hasAttribute("data-admin-base")) await (await import("../admin/index")).installAdmin(chat);
+  const client = new Client(chat);
+  const page = new Page(chat, plugins);
+  const conversation = new Conversation(chat, client, page, memory);
+  const panel = new PanelView({ chat, root, memory, client, page, conversation });
+  conversation.restore();
+
+  // The Back button can revive this page with its memory of a task that later pages have moved on.
+  addEventListener("pagehide", () => conversation.suspend());
+  addEventListener("pageshow", ({ persisted }) => {
+    if (!persisted) return;
+    memory.read();
+    chat.open = memory.state.open ?? false;
+    conversation.restore();
+  });
+  return panel;
+}

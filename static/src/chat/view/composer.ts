@@ -1,0 +1,120 @@
+/** The box that people type in, with completion for slash commands. */
+import { html, nothing } from "lit/html.js";
+import type { Commands, Suggestion } from "../../commands/commands";
+import { messageOf } from "../client";
+import type { View } from "./context";
+import { icon } from "./icons";
+
+// What Safari reports for the Enter that ends a composition, when isComposing is already false.
+const IME_KEY_CODE = 229;
+const MAX_MESSAGE_BYTES = 100 * 1024;
+
+export class Composer {
+  #commands?: Promise<Commands>;
+  #suggestions: Suggestion[] = [];
+  /** -1 until an arrow key is pressed, so that Enter sends what was typed. */
+  #chosen = -1;
+  #mistake = "";
+
+  constructor(private readonly view: View) {}
+
+  get input(): HTMLTextAreaElement {
+    return this.view.root.querySelector("textarea") as HTMLTextAreaElement;
+  }
+
+  draw() {
+    const { t, conversation } = this.view;
+    const open = this.#suggestions.length > 0;
+    const options = this.#suggestions.map(
+      (suggestion, index) =>
+        html`<li id="option-${index}" role="option" aria-selected=${index === this.#chosen} @mousedown=${(event: Event) => this.#accept(event, suggestion)}><b>${suggestion.label}</b> <span>${suggestion.detail}</span></li>`,
+    );
+    const stops = !conversation.canSend && conversation.activity !== "loading";
+    const label = stops ? t("Stop") : t("Send");
+    return html`<div class="composer" part="composer">
+      ${open ? html`<ul id="options" part="suggestions" role="listbox" aria-label=${t("Suggestions")}>${options}</ul>` : nothing}
+      ${this.#mistake ? html`<p class="error" part="input-error" role="alert">${this.#mistake}</p>` : nothing}
+      <div class="box">
+        <textarea part="input" rows="1" dir="auto" enterkeyhint="send" aria-label=${t("Message")} aria-autocomplete="list"
+          aria-controls=${open ? "options" : nothing} aria-activedescendant=${open && this.#chosen >= 0 ? `option-${this.#chosen}` : nothing}
+          placeholder=${t("Ask anything, or type / for commands")}
+          @input=${() => this.#onInput()} @keydown=${(event: KeyboardEvent) => this.#onKey(event)} @blur=${() => this.#suggest([])}></textarea>
+        <button class="primary" part=${stops ? "stop" : "send"} aria-label=${label} title=${label}
+          @click=${(event: MouseEvent) => event.detail < 2 && (stops ? conversation.stop() : this.#submit())}>${icon(stops ? "stop" : "send")}</button>
+      </div>
+    </div>`;
+  }
+
+  setText(text: string): void {
+    this.input.value = text;
+    this.#onInput();
+  }
+
+  async #onInput(): Promise<void> {
+    const { input } = this;
+    const draft = input.value;
+    this.view.memory.update({ draft });
+    input.style.height = "auto";
+    if (draft) input.style.height = `${input.scrollHeight}px`;
+    this.#mistake = "";
+    this.#suggest([]);
+    if (!draft.startsWith("/") || this.view.root.activeElement !== input) return;
+    const suggestions = await (await this.#loadCommands()).suggest(draft);
+    if (input.value === draft) this.#suggest(suggestions);
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    const { key, shiftKey } = event;
+    const count = this.#suggestions.length;
+    const suggestion = this.#suggestions[key === "Tab" ? Math.max(this.#chosen, 0) : this.#chosen];
+    if (suggestion && !shiftKey && (key === "Tab" || key === "Enter")) {
+      this.#accept(event, suggestion);
+    } else if (count && (key === "ArrowDown" || key === "ArrowUp")) {
+      event.preventDefault();
+      this.#chosen = (key === "ArrowDown" ? this.#chosen + 1 : Math.max(this.#chosen, 0) + count - 1) % count;
+      this.view.root.getElementById(`option-${this.#chosen}`)?.scrollIntoView({ block: "nearest" });
+      this.view.redraw();
+    } else if (count && key === "Escape") {
+      event.stopPropagation();
+      this.#suggest([]);
+    } else if (key === "Enter" && !shiftKey) {
+      event.preventDefault();
+      this.#submit();
+    }
+  }
+
+  #accept(event: Event, { text }: Suggestion): void {
+    event.preventDefault();
+    this.setText(text);
+  }
+
+  #suggest(suggestions: Suggestion[]): void {
+    this.#suggestions = suggestions;
+    this.#chosen = -1;
+    this.view.redraw();
+  }
+
+  async #submit(): Promise<void> {
+    const { conversation, t } = this.view;
+    const typed = this.input.value;
+    const text = typed.trim();
+    if (!text) return;
+    try {
+      if (new Blob([text]).size > MAX_MESSAGE_BYTES) throw new Error(t("A message can be at most 100 KB."));
+      // `/admin/shop/ is slow` is a message, not a command.
+      const command = /^\/\w*(\s|$)/.test(text) ? (await this.#loadCommands()).parse(text) : undefined;
+      if (!conversation.canSend || this.input.value !== typed) return;
+      conversation.send(text, command);
+      this.setText("");
+    } catch (error) {
+      this.#mistake = messageOf(error);
+      this.#suggest([]);
+    }
+  }
+
+  #loadCommands(): Promise<Commands> {
+    this.#commands ??= import("../../commands/commands").then(({ Commands }) => new Commands(this.view));
+    return this.#commands;
+  }
+}

@@ -1,0 +1,36 @@
+import type { Chat } from "../api";
+import type { Client } from "../client";
+import type { Conversation } from "../conversation";
+import type { TabMemory } from "../memory";
+import type { Page } from "../page";
+
+export interface Services {
+  chat: Chat;
+  root: ShadowRoot;
+  memory: TabMemory;
+  client: Client;
+  page: Page;
+  conversation: Conversation;
+}
+
+/** What every part of the panel is given. */
+export interface View extends Services {
+  t: Chat["t"];
+  /** Draws the panel again, before the next paint. */
+  redraw(): void;
+  /** Says this to a screen reader. */
+  announce(text: string): void;
+  focusInput(): void;
+}
+
+/** Adds a style sheet in the way that a strict CSP allows. */
+export function adoptStyles(root: DocumentOrShadowRoot, css: string): CSSStyleSheet {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+  return sheet;
+}
+
+export function localeOf(chat: Chat): string | undefined {
+  return chat.closest<HTMLElement>("[lang]")?.lang || undefined;
+}

@@ -1,0 +1,33 @@
+import { html } from "lit/html.js";
+
+const PATHS = {
+  add: "M12 5v14M5 12h14",
+  alert: "M12 8v5m0 3v.1M12 3a9 9 0 1 0 .01 0",
+  back: "M19 12H5m6-6-6 6 6 6",
+  check: "m5 13 4 4L19 7",
+  chevron: "m9 6 6 6-6 6",
+  close: "M6 6l12 12M18 6 6 18",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  history: "M12 7v5l3 2M12 3a9 9 0 1 0 .01 0",
+  rename: "M4 20h4L19 9l-4-4L4 16z",
+  send: "M12 19V5m-6 6 6-6 6 6",
+  skipped: "M8 12h8M12 3a9 9 0 1 0 .01 0",
+  spinner: "M12 3a9 9 0 1 0 9 9",
+  stop: "M7 7h10v10H7z",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function icon(name: IconName) {
+  return html`<svg class="icon ${name}" viewBox="0 0 24 24" aria-hidden="true"><path d=${PATHS[name]} /></svg>`;
+}
+
+export function iconButton(
+  name: IconName,
+  label: string,
+  part: string,
+  onClick: (event: MouseEvent) => void,
+) {
+  return html`<button type="button" class="quiet" part=${part} aria-label=${label} title=${label} @click=${onClick}>${icon(name)}</button>`;
+}

@@ -1,0 +1,205 @@
+/** The open chat: its header, and under that the transcript or the list of chats. */
+import { html, nothing, render } from "lit/html.js";
+import type { Panel } from "../element";
+import { Composer } from "./composer";
+import { adoptStyles, type Services, type View } from "./context";
+import { Dock } from "./dock";
+import { iconButton } from "./icons";
+import { Log } from "./log";
+import logStyles from "./log.css";
+import panelStyles from "./panel.css";
+import { Threads } from "./threads";
+
+const MOST_STARTERS = 6;
+const NEAR_END_PX = 40;
+
+export class PanelView implements Panel {
+  readonly #view: View;
+  readonly #frame = document.createElement("div");
+  readonly #dock: Dock;
+  readonly #log: Log;
+  readonly #composer: Composer;
+  readonly #threads: Threads;
+  #starters: string[] = [];
+  #listing = false;
+  #scheduled = false;
+  #following = true;
+  #announcement = "";
+  #lastMessage?: string;
+
+  constructor(services: Services) {
+    const { chat, root, conversation, memory } = services;
+    const view: View = {
+      ...services,
+      t: (text, values) => chat.t(text, values),
+      redraw: () => this.#schedule(),
+      announce: (text) => {
+        this.#announcement = text;
+      },
+      focusInput: () => this.focus(),
+    };
+    this.#view = view;
+    this.#dock = new Dock(view);
+    this.#log = new Log(view);
+    this.#composer = new Composer(view);
+    this.#threads = new Threads(view, (id) => this.#show(id));
+
+    adoptStyles(root, panelStyles + logStyles);
+    this.#frame.className = "frame";
+    root.append(this.#frame);
+    this.#dock.show(chat.open);
+    this.#draw();
+    this.#composer.setText(memory.state.draft ?? "");
+    this.#followEnd();
+    this.#narrate();
+    // An empty chat says at once if something is missing, such as a model.
+    if (!conversation.thread) this.#threads.refresh();
+  }
+
+  sync(): void {
+    const { chat, page, memory, conversation } = this.#view;
+    if (memory.state.user !== (chat.dataset.user ?? "")) {
+      memory.clear();
+      conversation.restore();
+      this.#composer.setText("");
+      this.#threads.list = undefined;
+      this.#threads.error = chat.t("Someone else has logged in. Reload the page.");
+      return;
+    }
+    if (!chat.isConnected) conversation.stop();
+    this.#dock.show(chat.open && chat.isConnected);
+    this.#draw();
+    if (!chat.open) return;
+    Promise.all([page.starters(), page.tools()]).then(([starters]) => {
+      this.#starters = starters.slice(0, MOST_STARTERS);
+      this.#schedule();
+    }, reportError);
+  }
+
+  focus(): void {
+    this.#listing = false;
+    this.#draw();
+    this.#composer.input.focus();
+  }
+
+  #show(thread?: string): void {
+    const { conversation } = this.#view;
+    if (thread !== conversation.thread) conversation.switchTo(thread);
+    this.focus();
+  }
+
+  #toggleList(): void {
+    this.#listing = !this.#listing;
+    if (this.#listing) this.#threads.refresh();
+    this.#draw();
+  }
+
+  #close(): void {
+    const { chat, root } = this.#view;
+    chat.open = false;
+    root.querySelector<HTMLElement>("[part=launcher]")?.focus();
+  }
+
+  /** A screen reader hears each question and each finished answer, not every piece of the stream. */
+  #narrate(): void {
+    const { conversation, announce, root } = this.#view;
+    let working = false;
+    conversation.onChange = () => {
+      const { activity, question } = conversation;
+      if (question) {
+        announce(question.card.message);
+        this.#listing = false;
+        this.#following = true;
+      } else if (activity === "server") {
+        announce(this.#view.t("Working"));
+      } else if (working && !activity) {
+        this.#draw();
+        const last = [...root.querySelectorAll(".log > *")].at(-1);
+        announce((last?.matches(".assistant") && last.textContent) || this.#view.t("Done"));
+      }
+      working = activity === "server" || activity === "page";
+      this.#schedule();
+    };
+  }
+
+  /** Keeps the end in view as it grows, unless the person has scrolled up. */
+  #followEnd(): void {
+    const scroller = this.#frame.querySelector(".scroller") as HTMLElement;
+    let top = 0;
+    scroller.onscroll = () => {
+      const { scrollTop, scrollHeight, clientHeight } = scroller;
+      if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) this.#following = true;
+      else if (scrollTop < top) this.#following = false;
+      top = scrollTop;
+    };
+    // Opening a card or sorting a table must not scroll it away.
+    scroller.onclick = ({ target }) => {
+      if ((target as Element).closest("summary, [part=result]")) this.#following = false;
+    };
+    const observer = new ResizeObserver(() => {
+      if (this.#following) scroller.scrollTop = scroller.scrollHeight;
+    });
+    for (const element of [scroller, ...scroller.children]) observer.observe(element);
+  }
+
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    requestAnimationFrame(() => {
+      this.#scheduled = false;
+      this.#draw();
+    });
+  }
+
+  #draw(): void {
+    const { chat, t, conversation } = this.#view;
+    const { transcript, activity, problem } = conversation;
+    const listing = this.#listing;
+    const lastMessage = transcript.entries.findLast(({ kind }) => kind === "user")?.id;
+    this.#following ||= lastMessage !== this.#lastMessage;
+    this.#lastMessage = lastMessage;
+    const title = chat.getAttribute("heading") ?? t("Assistant");
+    const onKey = (event: KeyboardEvent) => {
+      // The page sees only the host, and would take typing for its own one-key shortcuts.
+      event.stopPropagation();
+      if (event.key === "Escape" && !event.isComposing) this.#close();
+    };
+    const content = html`<aside class="panel" part="panel" aria-label=${title} ?hidden=${!chat.open} @keydown=${onKey}>
+      <header part="header">
+        <h2>${listing ? t("Chats") : title}</h2>
+        ${iconButton("add", t("New chat"), "new-chat", () => this.#show())}
+        ${iconButton(listing ? "back" : "history", listing ? t("Back") : t("Chats"), "history", () => this.#toggleList())}
+        ${iconButton("close", t("Close"), "close", () => this.#close())}
+      </header>
+      ${listing ? this.#threads.draw() : nothing}
+      <div class="body" ?hidden=${listing}>
+        <div class="scroller" part="messages" role="log" aria-live="off" aria-label=${t("Conversation")} aria-busy=${!!activity && !conversation.question} tabindex="0">
+          <div class="log">${transcript.entries.length || activity || problem ? this.#log.draw() : this.#welcome()}</div>
+        </div>
+        ${this.#composer.draw()}
+      </div>
+      ${this.#dock.handle()}
+      <div class="unseen" role="status">${this.#announcement}</div>
+    </aside>`;
+    render(content, this.#frame);
+  }
+
+  #welcome() {
+    const { t, conversation } = this.#view;
+    const notice = this.#threads.error || this.#threads.list?.notice;
+    const starter = (text: string) => {
+      const send = () => {
+        if (text.startsWith("/")) this.#composer.setText(text);
+        else conversation.send(text);
+        this.focus();
+      };
+      return html`<button part="starter" @click=${send}>${text}</button>`;
+    };
+    return html`<div class="welcome" part="welcome">
+      <h3>${t("How can I help?")}</h3>
+      <p class="muted">${t("Ask about your data, or say what to do on this page.")}</p>
+      ${notice ? html`<p class="notice" part="notice" role="alert">${notice}</p>` : nothing}
+      ${this.#starters.map(starter)}
+    </div>`;
+  }
+}
