@@ -1,0 +1,83 @@
+import json
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cache, partial
+
+import pytest
+
+from tests.harness import databases
+
+from . import django_site
+
+SERVERS = {
+    # With no statistics, PostgreSQL would take these few rows for many and compile their queries.
+    "postgresql": partial(databases.postgresql, jit="off"),
+    "mariadb": databases.mariadb,
+    "sqlite": nullcontext,
+}
+
+
+@dataclass
+class Awkward:
+    """The awkward site on one database."""
+
+    vendor: str
+    server: databases.Server | None
+    urls: dict[str, str]
+    django: django_site.Django
+
+
+@pytest.fixture(scope="package")
+def awkward_sites(tmp_path_factory):
+    """Gives the site for a vendor, and starts it the first time."""
+    with ExitStack() as stack:
+
+        @cache
+        def server_of(vendor):
+            return stack.enter_context(SERVERS[vendor]())
+
+        @cache
+        def site(vendor, use_tz):
+            folder, server = tmp_path_factory.mktemp(vendor), server_of(vendor)
+            name = "zoned" if use_tz else "naive"
+            urls = {
+                "default": server.create_database(name) if server else f"sqlite:///{folder}/{name}",
+                "archive": f"sqlite:///{folder}/archive",
+            }
+            settings = {alias: databases.django_database(url) for alias, url in urls.items()}
+            environment = {"SITE_DATABASES": json.dumps(settings), "SITE_USE_TZ": str(use_tz)}
+            django = stack.enter_context(django_site.django("awkward.settings", **environment))
+            django.run("awkward.rows.create")
+            return Awkward(vendor, server, urls, django)
+
+        yield site
+
+
+@pytest.fixture(scope="package")
+def serve(tmp_path_factory):
+    @contextmanager
+    def serve(site, **environment):
+        urls = {"DATABASE_URL": site.urls["default"], "DATABASE_URL_ARCHIVE": site.urls["archive"]}
+        folder = tmp_path_factory.mktemp("sideman")
+        with django_site.sideman(site.django, folder, **urls, **environment) as sideman:
+            yield sideman
+
+    return serve
+
+
+@pytest.fixture(scope="package", params=SERVERS)
+def site(request, awkward_sites):
+    return awkward_sites(request.param, use_tz=True)
+
+
+@pytest.fixture(scope="package")
+def sideman(site, serve):
+    with serve(site) as sideman:
+        yield sideman
+
+
+@pytest.fixture(scope="package")
+def any_sideman(awkward_sites, serve):
+    """For what does not depend on the database."""
+    with serve(awkward_sites("sqlite", use_tz=True)) as sideman:
+        yield sideman

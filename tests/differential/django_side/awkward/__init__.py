@@ -1,0 +1,1 @@
+"""A site with every feature that makes a query hard to get right."""

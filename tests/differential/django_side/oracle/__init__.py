@@ -1,0 +1,1 @@
+"""What each call should answer, worked out by Django's ORM. It never asks the companion."""

@@ -1,0 +1,121 @@
+"""A call's filter as a queryset, over a database that holds only what the user may see."""
+
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+
+from awkward.users import zone_of
+from django.conf import settings
+from django.core.exceptions import FieldDoesNotExist
+from django.db import connection, connections, transaction
+from django.db.models import F, ForeignKey, Q, QuerySet
+from django.db.models.sql import Query
+from django.utils import timezone
+from django.utils.dateparse import parse_duration
+
+from . import access
+
+
+@contextmanager
+def as_user(user):
+    """Deletes the rows that the user may not see, until the block ends."""
+    with zone_of(user), connection.constraint_checks_disabled(), ExitStack() as stack:
+        for alias in connections:
+            stack.enter_context(transaction.atomic(alias))
+            stack.callback(transaction.set_rollback, True, alias)
+        access.delete_hidden_rows(user)
+        yield
+
+
+class Path(list):
+    ends_at_foreign_key = False
+
+
+class DanglingKeysQuery(Query):
+    """Django assumes that every foreign key finds its row. After those deletions, some do not."""
+
+    def is_nullable(self, field):
+        return field.null or (field.is_relation and not field.remote_field.parent_link)
+
+    def setup_joins(self, *arguments, **options):
+        joins = super().setup_joins(*arguments, **options)
+        path = Path(joins.path)
+        path.ends_at_foreign_key = isinstance(joins.final_field, ForeignKey)
+        return joins._replace(path=path)
+
+    def trim_joins(self, targets, joins, path):
+        """`customer` is the row's own column, but `customer__pk` has to find the customer."""
+        return super().trim_joins(targets, joins, path[-1:] if path.ends_at_foreign_key else [])
+
+
+def every_row(model):
+    return QuerySet(model, DanglingKeysQuery(model))
+
+
+def matching_rows(user, model, arguments):
+    rows = every_row(model)
+    if model._meta.proxy:
+        rows = rows.filter(access.SCOPES[user][model])
+    rows = rows.filter(condition(model, arguments.get("filter", {})))
+    return rows.exclude(condition(model, arguments.get("exclude", {})))
+
+
+def condition(model, lookups):
+    parts = []
+    for path, value in lookups.items():
+        if path == "$or":
+            parts.append(Q(*(condition(model, branch) for branch in value), _connector=Q.OR))
+        elif isinstance(value, dict) and "$field" in value:
+            parts.append((path, F(value["$field"])))
+        else:
+            parts.append((path, python_value(*follow(model, path), value)))
+    return Q(*parts)
+
+
+def follow(model, path):
+    """The fields that a path names, and the transforms and lookup that are left."""
+    fields, names = [], path.split("__")
+    while names and model:
+        try:
+            field = model._meta.pk if names[0] == "pk" else model._meta.get_field(names[0])
+        except FieldDoesNotExist:
+            break
+        fields.append(field)
+        model, names = field.related_model, names[1:]
+    return fields, names
+
+
+def python_value(fields, rest, value):
+    """Django reads most values from their text. A form would read these two for it."""
+    if isinstance(value, list):
+        return [python_value(fields, rest, item) for item in value]
+    if not isinstance(value, str) or not set(rest) <= {
+        "exact",
+        "gt",
+        "gte",
+        "lt",
+        "lte",
+        "in",
+        "range",
+    }:
+        return value
+    if kind(fields[-1]) == "DurationField":
+        return parse_duration(value)
+    if kind(fields[-1]) == "DateTimeField":
+        moment = datetime.fromisoformat(value)
+        return timezone.make_aware(moment) if settings.USE_TZ and not moment.tzinfo else moment
+    return value
+
+
+def stored(field):
+    """The field whose type a column has."""
+    if field.is_relation:
+        return stored(field.path_infos[-1].target_fields[0])
+    return field.output_field if field.generated else field
+
+
+def kind(field):
+    return stored(field).get_internal_type()
+
+
+def is_to_many(field):
+    return bool(field.one_to_many or field.many_to_many)

@@ -1,0 +1,76 @@
+"""The rows that `query_model` should give."""
+
+import json
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import F
+
+from . import access
+from .orm import every_row, follow, is_to_many, matching_rows
+
+
+def query(user, model, arguments):
+    rows = read(user, matching_rows(user, model, arguments), arguments)
+    start = arguments.get("offset", 0)
+    return rows[start : start + arguments.get("limit", 50)]
+
+
+def count(user, model, arguments):
+    return len(set(matching_rows(user, model, arguments).order_by().values_list("pk")))
+
+
+def read(user, rows, arguments):
+    model = rows.model
+    names = arguments.get("fields") or [field.name for field in access.columns(user, model)]
+    rows = rows.order_by(*ordering(user, model, arguments.get("order_by")), "pk")
+    # Keyed, so that a row comes once however many related rows match.
+    found = {pk: values for pk, *values in rows.values_list("pk", *names)}
+    nested = arguments.get("select_related", []) + arguments.get("prefetch_related", [])
+    return [
+        dict(zip(names, map(encode, values), strict=True)) | nest(user, model, pk, nested)
+        for pk, values in found.items()
+    ]
+
+
+def nest(user, model, pk, paths):
+    nested = {}
+    for name in {path.partition("__")[0] for path in paths}:
+        relation = model._meta.get_field(name)
+        keys = every_row(model).filter(pk=pk).order_by().values_list(f"{name}__pk", flat=True)
+        related = every_row(relation.related_model).filter(
+            pk__in=[k for k in keys if k is not None]
+        )
+        deeper = [path.partition("__")[2] for path in paths if path.startswith(f"{name}__")]
+        rows = read(user, related, {"prefetch_related": deeper})
+        nested[name] = rows if is_to_many(relation) else next(iter(rows), None)
+    return nested
+
+
+def ordering(user, model, order_by):
+    if not order_by:
+        return readable_ordering(user, model)
+    terms = []
+    for term in order_by:
+        field = follow(model, term.lstrip("-"))[0][-1]
+        walkable = field.related_model in access.models_of(user)
+        if field.concrete and field.is_relation and term.endswith(field.name):
+            by_related_rows = walkable and readable_ordering(user, field.related_model)
+            term = term if by_related_rows else f"{term}_id"
+        terms.append(term)
+    return terms
+
+
+def readable_ordering(user, model):
+    def name(term):
+        if isinstance(term, str):
+            return term.lstrip("-")
+        return next(part.name for part in term.flatten() if isinstance(part, F))
+
+    readable = {field.name for field in access.columns(user, model)}
+    return [term for term in model._meta.ordering if name(term) in readable]
+
+
+def encode(value):
+    if isinstance(value, bytes | memoryview):
+        return f"<{len(value)} bytes>"
+    return access.without_secrets(json.loads(json.dumps(value, cls=DjangoJSONEncoder)))

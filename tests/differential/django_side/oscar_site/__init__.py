@@ -1,0 +1,1 @@
+"""django-oscar as its documentation sets it up: models and admin that we did not write."""

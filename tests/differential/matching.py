@@ -1,0 +1,25 @@
+"""Compares Sideman's answer with the oracle's. Types count: 1 is not true, and "0.3" not "0.30"."""
+
+import math
+from decimal import Decimal
+
+
+def matches(expected, actual):
+    if isinstance(expected, dict) and "$any" in expected:
+        return any(matches(choice, actual) for choice in expected["$any"])
+    if isinstance(expected, dict) and "$rounded" in expected:
+        # A quotient of decimals is rounded, to at least four places.
+        close = Decimal("0.000051")
+        return (
+            isinstance(actual, str) and abs(Decimal(actual) - Decimal(expected["$rounded"])) < close
+        )
+    if type(expected) is not type(actual):
+        return False
+    if isinstance(expected, dict):
+        same_keys = expected.keys() == actual.keys()
+        return same_keys and all(matches(expected[key], actual[key]) for key in expected)
+    if isinstance(expected, list):
+        return len(expected) == len(actual) and all(map(matches, expected, actual))
+    if isinstance(expected, float):
+        return math.isclose(expected, actual, rel_tol=1e-12, abs_tol=1e-9)
+    return expected == actual

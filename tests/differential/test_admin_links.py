@@ -1,0 +1,63 @@
+"""A result's link opens a changelist of exactly its rows. No link is better than a wrong one."""
+
+import os
+
+import pytest
+
+CASES = int(os.environ.get("DIFFERENTIAL_CASES", 2000)) // 5
+SEED = os.environ.get("DIFFERENTIAL_SEED", "0")
+
+
+def check_link(site, sideman, user, model, **lookups):
+    arguments = {"model": model, "fields": ["pk"], "limit": 1000, **lookups}
+    reply = sideman.reply(user, "query_model", arguments)
+    if url := reply["meta"].get("admin_url"):
+        listed = site.django.run("oracle.answers.changelist_keys", user, url)
+        assert listed is not None, f"{url} does not open for {user}"
+        assert sorted(listed) == sorted(row["pk"] for row in reply["result"]), (user, lookups, url)
+    return url
+
+
+@pytest.mark.parametrize("user", ["boss", "rep", "clerk"])
+@pytest.mark.parametrize(
+    "lookups",
+    [
+        {},
+        {"status": "paid"},
+        {"status__in": ["paid", "new"], "total__gte": "0.20"},
+        {"created__gte": "2026-03-01", "shipped__isnull": False},
+        {"pk": 2**53 + 1},
+        {"customer": 1},
+    ],
+)
+def test_simple_filters_get_a_link(site, sideman, user, lookups):
+    assert check_link(site, sideman, user, "Order", filter=lookups)
+
+
+@pytest.mark.parametrize(
+    ("model", "lookups"),
+    [
+        ("Order", {"filter": {"customer__region__isnull": True}}),
+        ("Order", {"filter": {"customer__tags": 5}}),
+        ("Order", {"exclude": {"status": "paid"}}),
+        ("Order", {"filter": {"status": "Money back"}}),
+        ("Order", {"filter": {"due": None}}),
+        ("Order", {"filter": {"data__gift": True}}),
+        ("Customer", {"filter": {"name__in": ["Ada,Bo"]}}),
+        ("Customer", {"filter": {"name": ""}}),
+        ("Customer", {"filter": {"important": False}}),
+        ("Customer", {"filter": {"tags__in": [1, 2, 6]}}),
+        ("Customer", {"filter": {"tags__gt": 1, "tags__lt": 2}}),
+    ],
+)
+def test_filters_that_a_changelist_reads_differently(site, sideman, model, lookups):
+    check_link(site, sideman, "rep", model, **lookups)
+
+
+def test_generated_filters(site, sideman):
+    links = 0
+    for user, _, arguments in site.django.run("oracle.generator.generate", f"links {SEED}", CASES):
+        lookups = dict(list(arguments.get("filter", {}).items())[:2])
+        if lookups:
+            links += bool(check_link(site, sideman, user, arguments["model"], filter=lookups))
+    assert links > CASES // 20

@@ -1,0 +1,158 @@
+"""Small inputs on which products like this one go wrong, with the right value written out."""
+
+from urllib.parse import urlencode
+
+import pytest
+
+BIG_KEY = 2**53 + 1
+FIRST_ORDERS = {"pk__in": [1, 2, 3]}
+
+
+def test_two_to_many_paths_do_not_inflate_each_other(sideman):
+    metrics = {"total": "sum(orders__total)", "tags": "count(tags)", "customers": "count()"}
+    result = sideman.call("aggregate_model", "Customer", filter={"pk": 1}, metrics=metrics)
+    assert result == [{"total": "20.00", "tags": 3, "customers": 1}]
+
+
+def test_a_filter_on_related_rows_does_not_inflate_a_sum(sideman):
+    tagged = {"customer": 1, "customer__tags__isnull": False}
+    result = sideman.call("aggregate_model", "Order", filter=tagged, metrics={"sum": "sum(total)"})
+    assert result == [{"sum": "20.00"}]
+
+
+def test_a_row_comes_once_however_many_related_rows_match(sideman):
+    lookups = {"pk__in": [1, 2], "orders__total__gt": 5}
+    assert sideman.call("count_model", "Customer", filter=lookups) == 1
+    assert sideman.keys("Customer", filter=lookups) == [1]
+
+
+def test_decimal_arithmetic_is_exact(sideman):
+    metrics = {"sum": "sum(total)", "squares": "sum(total * total)", "never": "sum(total) / 0"}
+    result = sideman.call("aggregate_model", "Order", filter={"customer": 2}, metrics=metrics)
+    assert result == [{"sum": "0.30", "squares": "0.0500", "never": None}]
+
+
+def test_having_compares_exactly(sideman):
+    arguments = {"metrics": {"sum": "sum(total)"}, "group_by": ["customer"]}
+    result = sideman.call("aggregate_model", "Order", having={"sum": "0.30"}, **arguments)
+    assert {"customer": 2, "sum": "0.30"} in result
+
+
+def test_a_sum_of_no_rows_is_null(sideman):
+    metrics = {"sum": "sum(total)", "n": "count()"}
+    result = sideman.call("aggregate_model", "Order", filter={"pk": 0}, metrics=metrics)
+    assert result == [{"sum": None, "n": 0}]
+
+
+@pytest.mark.parametrize("key", [BIG_KEY, str(BIG_KEY)])
+def test_integers_stay_exact(sideman, key):
+    assert sideman.call("get_model_instance", "Order", pk=key, fields=["id"]) == {"id": BIG_KEY}
+    assert sideman.call("get_model_instance", "Order", pk=BIG_KEY - 1) is None
+
+
+@pytest.mark.parametrize(
+    ("user", "day", "month", "hour"),
+    [
+        ("boss", "2026-02-28", "2026-02-01", "2026-02-28T22:00:00-05:00"),
+        ("rep", "2026-03-01", "2026-03-01", "2026-03-01T14:00:00+11:00"),
+        ("clerk", "2026-03-01", "2026-03-01", "2026-03-01T09:00:00+05:45"),
+    ],
+)
+def test_days_are_the_users_own(sideman, user, day, month, hour):
+    groups = {"month(created)": month, "hour(created)": hour}
+    arguments = {"filter": {"pk": 1, "created__date": day}, "group_by": list(groups)}
+    result = sideman.call("aggregate_model", "Order", user, metrics={"n": "count()"}, **arguments)
+    assert result == [groups | {"n": 1}]
+
+
+@pytest.mark.parametrize(
+    ("lookups", "keys"),
+    [
+        ({"data__gift": None}, [2]),
+        ({"data__gift__isnull": True}, [1]),
+        ({"data__gift": True}, [3]),
+        ({"data__has_key": "gift"}, [2, 3]),
+    ],
+)
+def test_json_null_is_not_a_missing_key(sideman, lookups, keys):
+    assert sideman.keys("Order", filter=FIRST_ORDERS | lookups, order_by=["pk"]) == keys
+
+
+def test_json_keys_as_fields(sideman):
+    row = sideman.call("get_model_instance", "Order", pk=4, fields=["data__size", "data__note"])
+    assert row == {"data__size": 9, "data__note": "50% a_b"}
+
+
+@pytest.mark.parametrize("character", ["%", "_", "\\", "'", '"', "?", "$1"])
+def test_pattern_characters_are_text(sideman, character):
+    found = 0
+    for model, field in [("Comment", "body"), ("Sample", "title"), ("Sample", "body")]:
+        rows = sideman.call("query_model", model, fields=["id", field])
+        keys = [row["id"] for row in rows if character in (row[field] or "")]
+        assert sideman.keys(model, filter={f"{field}__contains": character}) == keys
+        found += len(keys)
+    assert found
+
+
+def test_bytes_are_summarised(sideman):
+    row = sideman.call("get_model_instance", "Sample", pk=50)
+    assert (row["blob"], row["title"]) == ("<12 bytes>", "a_b")
+
+
+def test_only_a_cut_result_is_marked_truncated(sideman):
+    def lines(last):
+        reply = sideman.reply("boss", "query_model", {"model": "Line", "filter": {"pk__lte": last}})
+        return len(reply["result"]), bool(reply["meta"].get("truncated"))
+
+    assert (lines(50), lines(51)) == ((50, False), (50, True))
+
+
+def test_a_composite_key_finds_its_row(sideman):
+    row = sideman.call("query_model", "Stock", order_by=["-pk"], limit=1)[0]
+    key = [row["product"], row["shelf"]]
+    assert sideman.call("get_model_instance", "Stock", pk=key) == row
+    assert sideman.call("query_model", "Stock", filter={"pk__in": [key]}) == [row]
+
+
+def test_a_generic_key_nests_its_row(sideman):
+    arguments = {"filter": {"customer__name__isnull": False}, "prefetch_related": ["subject"]}
+    rows = sideman.call("query_model", "Comment", **arguments)
+    assert rows and all(str(row["subject"]["id"]) == row["object_id"] for row in rows)
+
+
+def test_nesting_takes_as_many_queries_for_one_row_as_for_all(awkward_sites, serve):
+    site = awkward_sites("mariadb", use_tz=True)
+    nested = {"select_related": ["region"], "prefetch_related": ["orders__lines__product", "tags"]}
+
+    def selects():
+        return int(site.server.execute("SHOW GLOBAL STATUS LIKE 'Com_select'")[0][1])
+
+    def cost(lookups):
+        before = selects()
+        rows = sideman.call("query_model", "Customer", filter=lookups, **nested)
+        assert any(line["product"] for row in rows for o in row["orders"] for line in o["lines"])
+        return selects() - before
+
+    with serve(site, SIDEMAN_DB_CONNECTIONS="1") as sideman:
+        cost({})  # The first call also makes Django query, for the grant.
+        assert 1 <= cost({"pk__in": [1, 2]}) == cost({}) <= 5
+
+
+def test_search_uses_the_admins_fields(sideman):
+    def found(query):
+        rows = sideman.call("search_model", "Customer", "rep", query=query, fields=["id"])
+        return [row["id"] for row in rows]
+
+    assert found("ADA") == [1]
+    assert found("bo ze") == [2]
+    assert found("bo ed") == []  # `^remarks` matches only at the start.
+
+
+@pytest.mark.parametrize("query", ["a", "50%", "O'Neil", '"ab "', "É b", "a_b", "paid ada"])
+def test_search_finds_what_the_changelist_finds(site, sideman, query):
+    rows = sideman.call("search_model", "Order", query=query, fields=["id"])
+    url = f"/office/awkward/order/?{urlencode({'q': query})}"
+    listed = site.django.run("oracle.answers.changelist_keys", "boss", url)
+    # The changelist also searches the names of soft-deleted customers.
+    orphans = sideman.keys("Order", filter={"customer__pk": None})
+    assert {row["id"] for row in rows} - {*orphans} == {*listed} - {*orphans}

@@ -1,0 +1,62 @@
+"""A site that we did not write: every model's schema reads, and its rows equal Django's."""
+
+import json
+
+import pytest
+
+from tests.harness import databases
+
+from . import django_site
+
+REQUIREMENTS = django_site.DJANGO_SIDE / "oscar_site" / "requirements.txt"
+OWN_PYTHON = ["uv", "run", "--quiet", "--isolated", "--no-project", "--python", "3.12"]
+OWN_PYTHON += ["--with-requirements", REQUIREMENTS, "python"]
+SECRET_MODELS = {"sessions.Session", "thumbnail.KVStore"}
+SECRET_COLUMNS = {
+    "auth.User": {"password"},
+}
+
+
+@pytest.fixture(scope="module")
+def oscar(tmp_path_factory):
+    with databases.postgresql() as server:
+        url = server.create_database("oscar")
+        environment = {
+            "SITE_DATABASES": json.dumps({"default": databases.django_database(url)}),
+            "SITE_USE_TZ": "True",
+        }
+        with django_site.django("oscar_site.settings", OWN_PYTHON, **environment) as django:
+            django.run("oscar_site.rows.create")
+            models = django.run("oscar_site.rows.describe")
+            folder = tmp_path_factory.mktemp("oscar")
+            with django_site.sideman(django, folder, DATABASE_URL=url) as sideman:
+                yield sideman, {name: models[name] for name in models.keys() - SECRET_MODELS}
+
+
+def test_every_schema_reads(oscar):
+    sideman, models = oscar
+    assert len(models) > 60
+    for name, model in models.items():
+        schema = json.dumps(sideman.call("inspect_model_schema", name))
+        missing = {
+            word for word in [model["table"], *model["columns"]] if f'"{word}"' not in schema
+        }
+        assert missing == SECRET_COLUMNS.get(name, set()), name
+
+
+def test_rows_and_counts_are_djangos(oscar):
+    sideman, models = oscar
+    for name, model in models.items():
+        shown = set(model["columns"]) - SECRET_COLUMNS.get(name, set())
+        rows = [{column: row[column] for column in shown} for row in model["rows"]]
+        assert rows, f"{name} has no rows to compare"
+        assert sideman.call("query_model", name, limit=1000) == rows, name
+        assert sideman.call("count_model", name) == len(rows), name
+
+
+def test_every_relation_joins_as_djangos_does(oscar):
+    sideman, models = oscar
+    for name, model in models.items():
+        for relation, count in model["having"].items():
+            lookups = {f"{relation}__isnull": False}
+            assert sideman.call("count_model", name, filter=lookups) == count, (name, relation)
