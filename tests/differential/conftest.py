@@ -1,11 +1,9 @@
-import json
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 
 import pytest
-
-from tests.harness import databases
+from harness import databases
 
 from . import django_site
 
@@ -23,7 +21,6 @@ class Awkward:
 
     vendor: str
     server: databases.Server | None
-    urls: dict[str, str]
     django: django_site.Django
 
 
@@ -37,30 +34,23 @@ def awkward_sites(tmp_path_factory):
             return stack.enter_context(SERVERS[vendor]())
 
         @cache
-        def site(vendor, use_tz):
+        def site(vendor, *, use_tz):
             folder, server = tmp_path_factory.mktemp(vendor), server_of(vendor)
             name = "zoned" if use_tz else "naive"
             urls = {
                 "default": server.create_database(name) if server else f"sqlite:///{folder}/{name}",
                 "archive": f"sqlite:///{folder}/archive",
             }
-            settings = {alias: databases.django_database(url) for alias, url in urls.items()}
-            environment = {"SITE_DATABASES": json.dumps(settings), "SITE_USE_TZ": str(use_tz)}
-            django = stack.enter_context(django_site.django("awkward.settings", **environment))
-            django.run("awkward.rows.create")
-            return Awkward(vendor, server, urls, django)
+            django = stack.enter_context(django_site.django("awkward", urls, use_tz))
+            return Awkward(vendor, server, django)
 
         yield site
 
 
 @pytest.fixture(scope="package")
 def serve(tmp_path_factory):
-    @contextmanager
     def serve(site, **environment):
-        urls = {"DATABASE_URL": site.urls["default"], "DATABASE_URL_ARCHIVE": site.urls["archive"]}
-        folder = tmp_path_factory.mktemp("sideman")
-        with django_site.sideman(site.django, folder, **urls, **environment) as sideman:
-            yield sideman
+        return django_site.sideman(site.django, tmp_path_factory.mktemp("sideman"), **environment)
 
     return serve
 

@@ -133,7 +133,7 @@ def test_listings_and_suggestions_name_nothing_forbidden(any_sideman):
 
 
 def test_displayed_sql_does_not_show_the_scope(any_sideman):
-    sql = any_sideman.reply("clerk", "count_model", {"model": "Order"})["meta"]["sql"]
+    sql = any_sideman.reply("clerk", "count_model", {"model": "Order"}).meta["sql"]
     assert "awkward_order" in sql and "fund" not in sql and "status" not in sql
 
 

@@ -11,10 +11,10 @@ SEED = os.environ.get("DIFFERENTIAL_SEED", "0")
 def check_link(site, sideman, user, model, **lookups):
     arguments = {"model": model, "fields": ["pk"], "limit": 1000, **lookups}
     reply = sideman.reply(user, "query_model", arguments)
-    if url := reply["meta"].get("admin_url"):
+    if url := reply.meta.get("admin_url"):
         listed = site.django.run("oracle.answers.changelist_keys", user, url)
         assert listed is not None, f"{url} does not open for {user}"
-        assert sorted(listed) == sorted(row["pk"] for row in reply["result"]), (user, lookups, url)
+        assert sorted(listed) == sorted(row["pk"] for row in reply.value), (user, lookups, url)
     return url
 
 

@@ -102,7 +102,7 @@ def test_bytes_are_summarised(sideman):
 def test_only_a_cut_result_is_marked_truncated(sideman):
     def lines(last):
         reply = sideman.reply("boss", "query_model", {"model": "Line", "filter": {"pk__lte": last}})
-        return len(reply["result"]), bool(reply["meta"].get("truncated"))
+        return len(reply.value), bool(reply.meta.get("truncated"))
 
     assert (lines(50), lines(51)) == ((50, False), (50, True))
 

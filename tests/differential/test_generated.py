@@ -47,7 +47,7 @@ def compare(django, sideman, wanted):
 
 def agree(answer, reply):
     """Where Django's own SQL fails, there is nothing to compare, but Sideman must still answer."""
-    return "result" in reply and ("error" in answer or matches(answer["result"], reply["result"]))
+    return not reply.error and ("error" in answer or matches(answer["result"], reply.value))
 
 
 def explain(django, sideman, call):
@@ -59,12 +59,12 @@ def explain(django, sideman, call):
 
     smallest = shrink(arguments, lambda less: is_well_formed(less) and not agree(*both(less)))
     answer, reply = both(smallest)
-    expected, actual = answer.get("result", answer), reply.get("result", reply.get("error"))
+    expected, actual = answer.get("result", answer), reply.error or reply.value
     if isinstance(expected, list) and isinstance(actual, list):
         while expected and actual and matches(expected[0], actual[0]):
             expected, actual = expected[1:], actual[1:]
     return (
         f"{user} {tool} {json.dumps(smallest, ensure_ascii=False)}\n"
         f"  Django:  {expected!s:.300}\n  Sideman: {actual!s:.300}\n"
-        f"  {reply['meta'].get('sql', ''):.1500}"
+        f"  {reply.meta.get('sql', ''):.1500}"
     )

@@ -79,7 +79,7 @@ def test_hidden_data_changes_no_reply(site, sideman, user):
         return site.django.run("awkward.rows.digest")
 
     before, states = replies(), {everything()}
-    assert sum(bool(reply.get("result")) for reply in before) > CASES // 2
+    assert sum(bool(reply.value) for reply in before) > CASES // 2
     try:
         for name, *arguments in TAMPERINGS:
             site.django.run(f"oracle.tampering.{name}", user, *arguments)

@@ -35,7 +35,7 @@ def test_limit_is_cut_to_a_thousand(sideman):
     reply = sideman.reply(
         "boss", "query_model", {"model": "Filler", "fields": ["id"], "limit": 9999}
     )
-    assert (len(reply["result"]), reply["meta"]["truncated"]) == (1000, True)
+    assert (len(reply.value), reply.meta["truncated"]) == (1000, True)
 
 
 def test_a_result_past_five_megabytes_is_refused(sideman):

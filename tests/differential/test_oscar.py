@@ -3,8 +3,7 @@
 import json
 
 import pytest
-
-from tests.harness import databases
+from harness import databases
 
 from . import django_site
 
@@ -20,16 +19,10 @@ SECRET_COLUMNS = {
 @pytest.fixture(scope="module")
 def oscar(tmp_path_factory):
     with databases.postgresql() as server:
-        url = server.create_database("oscar")
-        environment = {
-            "SITE_DATABASES": json.dumps({"default": databases.django_database(url)}),
-            "SITE_USE_TZ": "True",
-        }
-        with django_site.django("oscar_site.settings", OWN_PYTHON, **environment) as django:
-            django.run("oscar_site.rows.create")
+        urls = {"default": server.create_database("oscar")}
+        with django_site.django("oscar_site", urls, python=OWN_PYTHON) as django:
             models = django.run("oscar_site.rows.describe")
-            folder = tmp_path_factory.mktemp("oscar")
-            with django_site.sideman(django, folder, DATABASE_URL=url) as sideman:
+            with django_site.sideman(django, tmp_path_factory.mktemp("oscar")) as sideman:
                 yield sideman, {name: models[name] for name in models.keys() - SECRET_MODELS}
 
 

@@ -91,7 +91,7 @@ def test_a_bad_pattern_is_an_error(sideman):
 
 def test_a_filter_that_finds_nothing_offers_the_nearest_values(sideman):
     reply = sideman.reply("rep", "query_model", {"model": "Customer", "filter": {"name": "Adda"}})
-    assert reply["result"] == [] and "Ada" in reply["meta"]["hint"]
+    assert reply.value == [] and "Ada" in reply.meta["hint"]
 
 
 def test_models_are_found_by_words(any_sideman):

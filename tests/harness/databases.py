@@ -10,7 +10,6 @@ Each listens on a free loopback port, keeps its files in a temporary folder and 
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -23,6 +22,8 @@ from urllib.parse import urlsplit
 
 import MySQLdb
 import psycopg
+
+from .processes import free_port
 
 START_SECONDS = 120
 ENGINES = {"postgres": "postgresql", "mysql": "mysql", "sqlite": "sqlite3"}
@@ -126,12 +127,6 @@ def mariadb() -> Iterator[Server]:
             client = ["mariadb", "--no-defaults", f"--socket={folder}/socket", "--user=root"]
             run([*client, "mysql"], input=zones)
             yield server
-
-
-def free_port() -> int:
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return int(listener.getsockname()[1])
 
 
 def run(command: list[Any], **options: Any) -> str:

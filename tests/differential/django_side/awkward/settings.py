@@ -51,7 +51,7 @@ SIDEMAN = {
     "SECRET": os.environ["SIDEMAN_SECRET"],
     "USERS": "staff",
     "ACCESS_KEYS": {
-        f"{user}-key-for-the-differential-tests": user
+        f"demo-key-for-{user}-not-for-production": user
         for user in ("boss", "rep", "clerk", "janitor")
     },
     "HIDDEN_FIELDS": ["awkward.Customer.tax_id"],

@@ -15,15 +15,15 @@ NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
 
 def create():
-    """Three rows in each empty table, saved without Oscar's business rules."""
+    """Three rows in each table, saved without Oscar's business rules."""
     call_command("migrate", verbosity=0)
     with transaction.atomic():
         for model in apps.get_models(include_auto_created=True):
-            if model._meta.managed and not model._meta.proxy and not model._base_manager.exists():
+            if model._meta.managed and not model._meta.proxy:
                 fields = model._meta.concrete_fields
+                rows = [{f.attname: value(f, n) for f in fields} for n in range(1, ROWS + 1)]
                 model._base_manager.bulk_create(
-                    model(**{field.attname: value(field, n) for field in fields})
-                    for n in range(1, ROWS + 1)
+                    [model(**row) for row in rows], ignore_conflicts=True
                 )
     User.objects.filter(pk=1).update(username="boss", is_superuser=True, is_staff=True)
     with connection.cursor() as cursor:
