@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from .clients import KeyHolder, User
 from .model import ScriptedModel
@@ -15,7 +15,6 @@ from .servers import DynamoDB, Sideman
 from .site import Site, todays_seed
 
 Variables = Mapping[str, str | None] | None
-Server = TypeVar("Server", bound=Process)
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Launcher(ExitStack[None]):
     def folder(self) -> Path:
         return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="sideman-")))
 
-    def start(self, server: Server) -> Server:
+    def start[Server: Process](self, server: Server) -> Server:
         self.callback(server.stop)
         server.start()
         return server

@@ -16,7 +16,8 @@ INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH")
 
 
 def binary(name: str) -> Path:
-    path = Path(os.environ.get("SIDEMAN_BIN_DIR", CHECKOUT / "target" / "debug")) / name
+    target = Path(os.environ.get("CARGO_TARGET_DIR") or CHECKOUT / "target")
+    path = Path(os.environ.get("SIDEMAN_BIN_DIR") or target / "debug") / name
     if not path.exists():
         raise FileNotFoundError(f"No {path}: run `cargo build --workspace` or set SIDEMAN_BIN_DIR")
     return path.resolve()

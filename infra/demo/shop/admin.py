@@ -1,6 +1,6 @@
 """The shop's admin. The `tab` options and classes are Unfold's; the stock admin ignores them."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
@@ -128,7 +128,7 @@ class OrderAdmin(theme.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Order, form: Any, change: bool) -> None:
         if is_rep(request):
-            obj.rep_id = request.user.pk
+            obj.rep = cast(User, request.user)
         super().save_model(request, obj, form, change)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
@@ -161,4 +161,4 @@ class OrderAdmin(theme.ModelAdmin):
 
 
 def is_rep(request: HttpRequest) -> bool:
-    return request.user.groups.filter(name="Sales reps").exists()
+    return Group.objects.filter(name="Sales reps", user=request.user.pk).exists()

@@ -10,6 +10,9 @@ from django.utils import timezone
 class Tag(models.Model):
     name = models.CharField(max_length=40, unique=True)
 
+    products: Any
+    customers: Any
+
     class Meta:
         ordering = ["name"]
 
@@ -31,6 +34,8 @@ class Product(models.Model):
     stock = models.PositiveIntegerField(default=0)
     active = models.BooleanField(default=True)
     tags = models.ManyToManyField(Tag, blank=True, related_name="products")
+
+    fans: Any
 
     class Meta:
         ordering = ["name"]
@@ -124,7 +129,8 @@ class Order(models.Model):
         return f"Order {self.pk}"
 
     def update_total(self) -> None:
-        self.total = sum((line.price * line.quantity for line in self.lines.all()), Decimal(0))
+        lines = OrderLine.objects.filter(order=self)
+        self.total = sum((line.price * line.quantity for line in lines), Decimal(0))
         self.save(update_fields=["total"])
 
 

@@ -115,7 +115,8 @@ class SampleShop:
         for name, members in {"Sales reps": reps, "Clerks": [clerk]}.items():
             group = Group.objects.create(name=name)
             group.permissions.set(Permission.objects.filter(codename__in=GROUPS[name]))
-            group.user_set.set(members)
+            for member in members:
+                member.groups.add(group)
         return reps
 
     def _create_users(self, count: int) -> None:

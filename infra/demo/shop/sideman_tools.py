@@ -21,5 +21,5 @@ def refund_order(request: HttpRequest, order_id: int) -> dict[str, Any]:
     orders = admin.site.get_model_admin(Order).get_queryset(request)
     refundable = orders.filter(pk=order_id, status__in=[Order.Status.PAID, Order.Status.SHIPPED])
     if not refundable.update(status=Order.Status.REFUNDED):
-        return {"error": f"There is no paid or shipped order {order_id}."}
+        raise sideman.ToolError(f"There is no paid or shipped order {order_id}.")
     return {"refunded": order_id, "amount": orders.get(pk=order_id).total}

@@ -23,9 +23,10 @@ class Command(BaseCommand):
     def handle(self, *args: Any, orders: int, **options: Any) -> None:
         if orders < 0:
             raise CommandError("--orders cannot be negative.")
-        call_command("migrate", verbosity=0)
-        if User.objects.exists():
+        # Checked before migrating: DATABASE_URL may be left over from another project.
+        if "auth_user" in connection.introspection.table_names() and User.objects.exists():
             raise CommandError("The database already has users. Seed an empty one.")
+        call_command("migrate", verbosity=0)
         with transaction.atomic():
             shop = SampleShop(orders, timezone.now().replace(microsecond=0))
             for batch in batched(shop.orders(), 25_000):

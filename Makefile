@@ -1,0 +1,57 @@
+# Each target installs what it needs. docs/development.md describes them.
+
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sideman
+export PATH := $(CURDIR)/.venv/bin:$(CACHE)/uv/bin:$(PATH)
+# Trust the system's certificates, as pip, cargo and npm do behind a proxy.
+export UV_NATIVE_TLS ?= 1
+
+PYTHON := .venv/bin/python
+INSTALL := env uv pip install --python $(PYTHON)
+NODE_PACKAGES := static/node_modules/.package-lock.json tests/routes/node/node_modules/.package-lock.json
+
+.PHONY: demo watch lint test toolchains
+
+demo: .venv/has-demo
+	@PYTHONPATH=infra/demo exec $(PYTHON) -m launch.demo
+
+watch: .venv/has-watch
+	@PYTHONPATH=infra/demo exec $(PYTHON) -m launch.watch
+
+lint: .venv/has-dev $(NODE_PACKAGES)
+	cargo fmt --check
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+	cd companion && mypy
+	cd static && npm run --silent lint && npm run --silent typecheck
+	.venv/bin/cfn-lint template.yaml
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+
+test: lint
+	cd static && npm run --silent build
+	cargo test --workspace --locked
+	cargo build --workspace --locked
+	cd companion && pytest -q
+	$(PYTHON) -m pytest -q --durations=10
+
+toolchains:
+	@infra/setup.sh toolchains
+
+.venv/pyvenv.cfg: | toolchains
+	@infra/setup.sh python
+
+.venv/has-demo: pyproject.toml companion/pyproject.toml | .venv/pyvenv.cfg
+	$(INSTALL) -r pyproject.toml -e companion
+	@touch $@
+
+.venv/has-watch: .venv/has-demo
+	$(INSTALL) --group watch
+	@touch $@
+
+.venv/has-dev: .venv/has-demo infra/setup.sh
+	@infra/setup.sh servers
+	$(INSTALL) -r pyproject.toml --group dev
+	@touch $@
+
+%/node_modules/.package-lock.json: %/package-lock.json | toolchains
+	cd $* && npm ci
