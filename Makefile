@@ -9,7 +9,7 @@ PYTHON := .venv/bin/python
 INSTALL := env uv pip install --python $(PYTHON)
 NODE_PACKAGES := static/node_modules/.package-lock.json tests/routes/node/node_modules/.package-lock.json
 
-.PHONY: demo watch lint test toolchains
+.PHONY: demo watch lint test deploy secret rotate dist rehearse toolchains
 
 demo: .venv/has-demo
 	@PYTHONPATH=infra/demo exec $(PYTHON) -m launch.demo
@@ -34,6 +34,22 @@ test: lint
 	cd companion && pytest -q
 	$(PYTHON) -m pytest -q --durations=10
 
+CONFIG = deploy.env
+ARCHITECTURE = x86_64
+DEPLOY := PATH="$(CURDIR)/.venv-deploy/bin:$$PATH" SAM_CLI_TELEMETRY=0 .venv-deploy/bin/python -m infra.deploy
+
+deploy secret rotate: .venv-deploy/ready
+	@$(DEPLOY) $@ --config "$(CONFIG)" --step "$(STEP)"
+
+dist: .venv-deploy/ready
+	env uv build --wheel --out-dir dist companion
+	$(DEPLOY) zips --architecture $(ARCHITECTURE)
+	cargo build --release --locked --bin sideman
+	cp "$${CARGO_TARGET_DIR:-target}/release/sideman" dist/
+
+rehearse: .venv/has-dev .venv-deploy/ready
+	$(PYTHON) -m pytest -q tests/deploy/rehearsal.py
+
 toolchains:
 	@infra/setup.sh toolchains
 
@@ -51,6 +67,11 @@ toolchains:
 .venv/has-dev: .venv/has-demo infra/setup.sh
 	@infra/setup.sh servers
 	$(INSTALL) -r pyproject.toml --group dev
+	@touch $@
+
+.venv-deploy/ready: pyproject.toml | .venv/pyvenv.cfg
+	@env uv venv --quiet --allow-existing --python $(PYTHON) .venv-deploy
+	@env uv pip install --quiet --python .venv-deploy --group deploy
 	@touch $@
 
 %/node_modules/.package-lock.json: %/package-lock.json | toolchains
