@@ -1,12 +1,12 @@
 /** One element's open thread, and the single piece of work that may be going on in it. */
-import type { Interrupt, ResumeEntry } from "@ag-ui/core";
 import type { Chat, Confirmation } from "./api";
 import { type Client, messageOf, Refusal } from "./client";
-import { isObject, newId, parseExact, parseOrText, stringifyExact } from "./json";
+import { newId, stringifyExact } from "./json";
 import type { TabMemory } from "./memory";
 import { abortable, type Page, pageLoaded, sleep } from "./page";
-import { completeNavigations, performCall } from "./page-calls";
+import { completeNavigations } from "./page-calls";
 import type { Command, Decision, Problem, Thread, Waiting } from "./protocol";
+import { drive, isWaiting, type RunScope } from "./runs";
 import { resultsOf, type Task } from "./task";
 import { Transcript } from "./transcript";
 
@@ -74,9 +74,16 @@ export class Conversation {
     const message = { id: newId(), content, command: command && stringifyExact(command) };
     this.memory.state.thread ??= newId();
     // Steps that ran before a Stop go along, or the model would be told that they had not.
-    const task = this.#setTask({ message, steps: this.#task?.steps ?? {} });
+    const task = { message, steps: this.#task?.steps ?? {} };
     this.transcript.add({ role: "user", ...message });
-    this.#begin("server", async (signal) => this.#drive(task, await this.#run(task, signal), signal));
+    this.#begin("server", (signal) => this.#drive(task, signal));
+  }
+
+  /** After a pause. A message that was stopped on its way must be sent first, and a command has no model to ask. */
+  continue(): void {
+    const message = this.#task?.message;
+    if (message && (!message.arrived || message.command)) this.retry();
+    else this.send(this.chat.t("Continue"));
   }
 
   retry(): void {
@@ -158,14 +165,14 @@ export class Conversation {
     this.#showResults();
     if (unsent) this.transcript.add({ role: "user", ...unsent });
 
-    const waiting = stored.pending.length + stored.interrupts.length > 0;
+    const waiting = isWaiting(stored);
     const plannedHere = known && stored.pending.every((id) => known.pending?.includes(id) ?? true);
     if (task.halted) {
       this.problem = task.halted;
     } else if (unsent || (retrying && !waiting && (stored.ended || !this.#answered))) {
-      await this.#drive(task, await this.#run(this.#setTask(task), signal), signal);
+      await this.#drive(task, signal);
     } else if (waiting && (plannedHere || stored.interrupts.length)) {
-      await this.#drive(this.#setTask(task), stored, signal);
+      await this.#drive(task, signal, stored);
     } else {
       // Calls that another tab planned may have run there, so they are never run here.
       const cutShort = waiting || (known && !this.#answered);
@@ -190,45 +197,22 @@ export class Conversation {
     }
   }
 
-  /** Does what each run leaves waiting and starts the next, until one leaves nothing. */
-  async #drive(task: Task, first: Waiting, signal: AbortSignal): Promise<void> {
-    const { chat, page } = this;
-    const save = () => this.memory.update();
-    const ask = (id: string, card: Confirmation) => this.#ask(id, card, signal);
-    let waiting = first;
-    while (waiting.pending.length + waiting.interrupts.length > 0) {
-      task.message = undefined;
-      task.pending = waiting.pending;
-      save();
-      // Nothing is done to the page out of the person's sight.
-      chat.open = true;
-      this.#setActivity("page");
-      const resume: ResumeEntry[] = [];
-      for (const interrupt of waiting.interrupts) resume.push(await this.#resolve(interrupt, signal));
-      await pageLoaded();
-      for (const id of waiting.pending) {
-        signal.throwIfAborted();
-        const call = this.transcript.call(id);
-        if (!call || task.steps[id] || waiting.interrupts.some((i) => i.toolCallId === id)) continue;
-        await performCall(call, { chat, page, task, signal, save, ask });
-        signal.throwIfAborted();
-        this.#showResults();
-      }
-      waiting = await this.#run(task, signal, resume);
-    }
+  async #drive(task: Task, signal: AbortSignal, left?: Waiting): Promise<void> {
+    const scope: RunScope = {
+      chat: this.chat,
+      client: this.client,
+      page: this.page,
+      thread: this.thread ?? "",
+      transcript: this.transcript,
+      task: this.#setTask(task),
+      signal,
+      stopped: this.#stopping,
+      save: () => this.memory.update(),
+      ask: (callId, card) => this.#ask(callId, card, signal),
+      report: (activity) => this.#setActivity(activity),
+    };
+    await drive(scope, left);
     this.#setTask(undefined);
-  }
-
-  async #resolve({ id, toolCallId, message }: Interrupt, signal: AbortSignal): Promise<ResumeEntry> {
-    const call = this.transcript.call(toolCallId);
-    const args = parseOrText(call?.args ?? "");
-    const changes = Object.entries(isObject(args) ? args : {}).map(([label, value]) => ({
-      label,
-      after: typeof value === "string" ? value : stringifyExact(value),
-    }));
-    const wording = message ?? this.chat.t("Run {name}?", { name: call?.name });
-    const decision = await this.#ask(toolCallId, { kind: "always", message: wording, changes }, signal);
-    return { interruptId: id, status: "resolved", payload: { approved: decision !== "declined" } };
   }
 
   async #ask(callId: string | undefined, card: Confirmation, signal: AbortSignal): Promise<Decision> {
@@ -240,44 +224,5 @@ export class Conversation {
     this.transcript.updateCall(callId, { decision, summary: card.message });
     this.onChange();
     return decision;
-  }
-
-  /** One run. It brings the task's results, and its message if no run has got past that. */
-  async #run(task: Task, signal: AbortSignal, resume: ResumeEntry[] = []): Promise<Waiting> {
-    signal.throwIfAborted();
-    this.#setActivity("server");
-    const { message } = task;
-    const messages = [
-      ...resultsOf(task),
-      ...(message ? [{ id: message.id, role: "user", content: message.content }] : []),
-    ];
-    Object.assign(task, { run: newId(), page: this.page.id(), pending: undefined });
-    this.memory.update();
-    const [tools, context] = await Promise.all([this.page.tools(), this.page.context(), this.#stopping]);
-    signal.throwIfAborted();
-    const input = {
-      threadId: this.thread,
-      runId: task.run,
-      messages,
-      tools: tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
-      context,
-      resume: resume.length ? resume : undefined,
-    };
-    const command = message?.command && parseExact(message.command);
-    for await (const event of this.client.run(input, { command }, signal)) {
-      signal.throwIfAborted();
-      if (event.type === "RUN_ERROR") throw new Refusal(event.code ?? "internal", event.message);
-      if (event.type === "RUN_FINISHED") {
-        const { outcome } = event;
-        task.steps = {};
-        return {
-          pending: (outcome?.type === "success" && outcome.pendingToolCallIds) || [],
-          interrupts: outcome?.type === "interrupt" ? outcome.interrupts : [],
-        };
-      }
-      this.transcript.apply(event);
-      this.onChange();
-    }
-    throw new Error(this.chat.t("The connection was lost before the answer ended."));
   }
 }

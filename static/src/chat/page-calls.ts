@@ -18,7 +18,7 @@ export interface CallScope {
   signal: AbortSignal;
   /** Writes the task to storage, at once. */
   save(): void;
-  ask(callId: string, card: Confirmation): Promise<Decision>;
+  ask(callId: string | undefined, card: Confirmation): Promise<Decision>;
 }
 
 /** Leaves the call's result in the task, unless the page unloads first. */
@@ -51,6 +51,11 @@ export async function completeNavigations(task: Task, page: Page): Promise<void>
     step.result = stringifyExact(arrival?.type === "reload" ? { error, page: result } : result);
     step.running = step.fellThrough = undefined;
   }
+}
+
+export function argumentRows(args: Arguments): { label: string; after: string }[] {
+  const text = (value: unknown) => (typeof value === "string" ? value : stringifyExact(value));
+  return Object.entries(args).map(([label, value]) => ({ label, after: text(value) }));
 }
 
 async function attempt(call: CallEntry, step: Step, scope: CallScope): Promise<unknown> {
@@ -89,8 +94,7 @@ async function attempt(call: CallEntry, step: Step, scope: CallScope): Promise<u
 
 function defaultCard(chat: Chat, { name, parameters }: PageTool, args: Arguments): Confirmation | undefined {
   if (!parameters["x-destructive"]) return undefined;
-  const text = (value: unknown) => (typeof value === "string" ? value : stringifyExact(value));
-  const changes = Object.entries(args).map(([label, value]) => ({ label, after: text(value) }));
+  const changes = argumentRows(args);
   const wording = parameters["x-confirm"];
   if (!wording) return { kind: "commit", message: chat.t("Run {name}?", { name }), changes };
   const values = Object.fromEntries(changes.map(({ label, after }) => [label, after]));

@@ -5,7 +5,7 @@ import type { Decision, Problem } from "./protocol";
 
 export interface Task {
   /** The person's message. `command` is the JSON text of a slash command. */
-  message?: { id: string; content: string; command?: string };
+  message?: { id: string; content: string; command?: string; arrived?: boolean };
   /** The latest run, and the page that it was planned on. */
   run?: string;
   page?: string;

@@ -66,10 +66,11 @@ function options(host: HTMLElement, plot: Plot, wording: Wording): UPlot.Options
       {
         ...axis,
         side: bars ? 3 : 2,
-        size: bars ? labelWidth : 24,
+        size: bars ? labelWidth : 26,
         space: bars ? 1 : labelWidth,
         incrs: steps,
         grid: { show: false },
+        ticks: { show: !bars, stroke: text, width: 1, size: 4 },
         values: (_, ticks) => ticks.map((place) => short[place] ?? ""),
       },
       {

@@ -37,7 +37,7 @@ export class Composer {
       <div class="box">
         <textarea part="input" rows="1" dir="auto" enterkeyhint="send" aria-label=${t("Message")} aria-autocomplete="list"
           aria-controls=${open ? "options" : nothing} aria-activedescendant=${open && this.#chosen >= 0 ? `option-${this.#chosen}` : nothing}
-          placeholder=${t("Ask anything, or type / for commands")}
+          placeholder=${t("Ask, or type / for commands")}
           @input=${() => this.#onInput()} @keydown=${(event: KeyboardEvent) => this.#onKey(event)} @blur=${() => this.#suggest([])}></textarea>
         <button class="primary" part=${stops ? "stop" : "send"} aria-label=${label} title=${label}
           @click=${(event: MouseEvent) => event.detail < 2 && (stops ? conversation.stop() : this.#submit())}>${icon(stops ? "stop" : "send")}</button>

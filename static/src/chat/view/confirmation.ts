@@ -26,12 +26,12 @@ export function confirmationCard({ card, answer }: Question, { t, focusInput }: 
     ${card.url ? html`<code class="url" dir="ltr">${card.url}</code>` : nothing}
     <div class="buttons">
       <button class="primary" part="confirm" @click=${decide("approved")}>${t("Allow")}</button>
+      <button part="decline" @click=${decide("declined")}>${t("Decline")}</button>
       ${
         card.kind === "edit"
           ? html`<button part="allow-edits" @click=${decide("approved_for_task")}>${t("Allow edits for this task")}</button>`
           : nothing
       }
-      <button part="decline" @click=${decide("declined")}>${t("Decline")}</button>
     </div>
   </div>`;
 }

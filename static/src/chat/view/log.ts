@@ -104,7 +104,7 @@ export class Log {
     };
     const pause = pauses[code];
     const act = () => {
-      if (pause) conversation.send(t("Continue"));
+      if (pause) conversation.continue();
       else conversation.retry();
       focusInput();
     };

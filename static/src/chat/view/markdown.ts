@@ -2,12 +2,30 @@
  * Draws Markdown from its syntax tree. No string is ever parsed as HTML and nothing here loads a URL,
  * so a model's text can neither run script nor make a request.
  */
-import type { BlockNode, InlineNode, TableCellNode } from "@tanstack/markdown";
+import type { BlockNode, InlineNode, MarkdownExtension, TableCellNode } from "@tanstack/markdown";
 import { parseMarkdown } from "@tanstack/markdown/parser";
 import { html } from "lit/html.js";
 
+// The parser takes any two of these signs for emphasis, and so would drop them from `2 * 3 * 4`,
+// `2*3*4`, `count(*)`, `~5 to ~10` and `****1234`.
+const PLAIN_SIGNS = /\*{4,}|[*_~]+(?=[\s)])|~(?!~)|(?<=\w)\*(?!\*)/y;
+
+const plainSigns: MarkdownExtension = {
+  name: "plain-signs",
+  inlineParser: {
+    markers: "*_~",
+    parse({ source, index }) {
+      PLAIN_SIGNS.lastIndex = index;
+      const value = PLAIN_SIGNS.exec(source)?.[0];
+      return value ? { node: { type: "text", value }, length: value.length } : undefined;
+    },
+  },
+};
+
 export function markdown(text: string): unknown {
-  return draw(parseMarkdown(text, { frontmatter: false, headingIds: false }).children);
+  return draw(
+    parseMarkdown(text, { frontmatter: false, headingIds: false, extensions: [plainSigns] }).children,
+  );
 }
 
 /** The URL, if following it can only open a page or write an email. */
