@@ -29,6 +29,7 @@ import httpx
 RUNTIME = "/2018-06-01/runtime"
 API_HOST = "a1b2c3d4e5.execute-api.eu-west-1.amazonaws.com"
 PRELUDE_END = bytes(8)
+BUFFERED_BYTES = 6 * 1024 * 1024
 START_SECONDS = 60
 AWS_VARIABLES = {
     "AWS_REGION": "eu-west-1",
@@ -102,9 +103,12 @@ class LambdaFunction(httpx.BaseTransport):
         }
         self._deadline = time.time() + START_SECONDS
         started = time.perf_counter()
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen([binary], env=environment, stdout=log, stderr=log)
-        self._exited = os.pidfd_open(self.process.pid)
+        # The pipe becomes readable when the process, which holds its other end, is gone.
+        self._exited, held = os.pipe()
+        with self._log.open("w") as log, open(held, "wb"):
+            self.process = subprocess.Popen(
+                [binary], env=environment, stdout=log, stderr=log, pass_fds=[held]
+            )
         self._resources.callback(os.close, self._exited)
         self._await_next()
         self.init_seconds = time.perf_counter() - started
@@ -142,7 +146,9 @@ class LambdaFunction(httpx.BaseTransport):
             answer = extensions["prelude"] = json.loads(prelude)
             body: httpx.SyncByteStream = StreamedBody(rest, chunks)
         else:
-            answer = json.loads(b"".join(chunks))
+            if len(payload := b"".join(chunks)) > BUFFERED_BYTES:
+                raise self._failure(f"answered with {len(payload)} bytes, too many for Lambda")
+            answer = json.loads(payload)
             # An API with no binary media types leaves a base64 body encoded.
             body = httpx.ByteStream((answer.get("body") or "").encode())
         pairs = list(answer.get("headers", {}).items())
