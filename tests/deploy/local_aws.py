@@ -89,7 +89,8 @@ def local_aws() -> Iterator[LocalAws]:
         logging.getLogger(chatty).setLevel(logging.ERROR)
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
-    url = "http://{}:{}".format(*server.get_host_and_port())
+    # Only under this name does moto find the bucket in a template's URL.
+    url = f"http://localhost:{server.get_host_and_port()[1]}"
     variables = {
         **{name: value for name, value in os.environ.items() if not name.startswith("AWS_")},
         **AWS_VARIABLES,
