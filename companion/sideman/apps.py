@@ -1,6 +1,19 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.core import checks
 
 
 class SidemanConfig(AppConfig):
     name = "sideman"
     verbose_name = "Sideman"
+
+    def ready(self) -> None:
+        checks.register(_check, "sideman")
+
+
+def _check(**_arguments: Any) -> list[checks.CheckMessage]:
+    # Imported late, since a production server runs no checks.
+    from sideman.checks import check_everything
+
+    return check_everything()

@@ -9,6 +9,9 @@ from django.db.models import Model
 
 from sideman.conf import per_process, setting
 
+# Unfold's own overrides change how a page looks, not which rows it has.
+STOCK_ADMINS = ("django.", "unfold.")
+
 
 @per_process
 def models_named_by(name: str) -> frozenset[type[Model]]:
@@ -64,15 +67,18 @@ def dotted_name(thing: Any) -> str:
 
 def overrides(instance: Any, *names: str, stock: tuple[str, ...] = ("django.",)) -> bool:
     """Whether any of these methods comes from outside the `stock` packages."""
-    is_class = isinstance(instance, type)
-    if not is_class and not vars(instance).keys().isdisjoint(names):
-        return True
-    for cls in (instance if is_class else type(instance)).__mro__:
+    if isinstance(instance, type):
+        return _class_overrides(instance, names, stock)
+    is_patched = not vars(instance).keys().isdisjoint(names)
+    return is_patched or _class_overrides(type(instance), names, stock)
+
+
+@per_process
+def _class_overrides(subclass: type, names: tuple[str, ...], stock: tuple[str, ...]) -> bool:
+    for cls in subclass.__mro__[:-1]:
         for name in vars(cls).keys() & names:
             # The function's own module counts too: a site may have patched a stock class.
-            module = getattr(vars(cls)[name], "__module__", cls.__module__)
-            if cls is not object and not (
-                cls.__module__.startswith(stock) and module.startswith(stock)
-            ):
+            modules = (cls.__module__, getattr(vars(cls)[name], "__module__", cls.__module__))
+            if not all(module.startswith(stock) for module in modules):
                 return True
     return False

@@ -21,6 +21,12 @@ from sideman.manifest import site_id
 from sideman.responses import Refusal, View
 from sideman.sites import is_allowed
 
+Login = dict[str, Any]
+
+_BROWSER = (
+    *("HTTP_COOKIE", "HTTP_HOST", "HTTP_USER_AGENT", "HTTP_ACCEPT_LANGUAGE", "REMOTE_ADDR"),
+    *("HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_HOST"),
+)
 _NOT_CARRIED_OVER = ("HTTP_COOKIE", "HTTP_AUTHORIZATION", "HTTP_ACCEPT_ENCODING", "CSRF_COOKIE")
 
 
@@ -38,26 +44,22 @@ def require_csrf(request: HttpRequest) -> None:
     _CsrfCheck(HttpResponse).process_view(request, HttpResponse, (), {})
 
 
-def cookie_login(request: HttpRequest) -> dict[str, str]:
+def cookie_login(request: HttpRequest) -> Login:
     """What `run_as` needs to be this browser again: 2FA and tenancy often live in its session."""
-    return {
-        "site": site_id(),
-        "user": str(request.user.get_username()),
-        "cookie": request.META.get("HTTP_COOKIE", ""),
-        "host": request.get_host(),
-    }
+    browser = {name: request.META[name] for name in _BROWSER if name in request.META}
+    return {"site": site_id(), "user": str(request.user.get_username()), "browser": browser}
 
 
-def key_login(key: Any) -> dict[str, str]:
+def key_login(key: Any) -> Login:
     digest = _key_digest(key.strip() if isinstance(key, str) else "")
     return {"site": site_id(), "user": _key_owner(digest), "key": digest}
 
 
-def seal_login(login: dict[str, str]) -> str:
+def seal_login(login: Login) -> str:
     return crypto.seal(login, crypto.private_keys())
 
 
-def unseal_login(sealed: Any) -> dict[str, str]:
+def unseal_login(sealed: Any) -> Login:
     login = crypto.unseal(sealed, crypto.private_keys())
     if not login or login["site"] != site_id():
         raise Refusal(401, "The grant is not from this site.")
@@ -66,7 +68,7 @@ def unseal_login(sealed: Any) -> dict[str, str]:
     return login
 
 
-def run_as(login: dict[str, str], outer: HttpRequest, view: View) -> HttpResponse:
+def run_as(login: Login, outer: HttpRequest, view: View) -> HttpResponse:
     """Send a second request through all middleware, with the user in place from the start.
 
     The outer request passed the middleware as nobody, so a tenant's manager would filter nothing.
@@ -99,7 +101,7 @@ def run_as(login: dict[str, str], outer: HttpRequest, view: View) -> HttpRespons
     return answers[0]
 
 
-def _inner_request(login: dict[str, str], outer: HttpRequest) -> Any:
+def _inner_request(login: Login, outer: HttpRequest) -> Any:
     environ = {name: value for name, value in outer.META.items() if name not in _NOT_CARRIED_OVER}
     environ |= {
         "wsgi.input": io.BytesIO(),
@@ -108,12 +110,15 @@ def _inner_request(login: dict[str, str], outer: HttpRequest) -> Any:
         "PATH_INFO": outer.path_info.encode().decode("iso-8859-1"),
     }
     environ |= dict.fromkeys(_remote_user_headers(), login["user"])
-    if "cookie" in login:
-        environ.pop("HTTP_X_FORWARDED_HOST", None)
-        return WSGIRequest(environ | {"HTTP_COOKIE": login["cookie"], "HTTP_HOST": login["host"]})
+    if "browser" in login:
+        environ = {name: value for name, value in environ.items() if name not in _BROWSER}
+        return WSGIRequest(environ | login["browser"])
     request: Any = WSGIRequest(environ)
-    # AuthenticationMiddleware looks here before it looks in the session.
-    request.user = request._cached_user = request._acached_user = _active_user(login["user"])
+    request.user = _active_user(login["user"])
+    # AuthenticationMiddleware looks here before the session. RemoteUserMiddleware would then
+    # fail for want of a session, and logs the user in from its header anyway.
+    if not _remote_user_headers():
+        request._cached_user = request._acached_user = request.user
     return request
 
 

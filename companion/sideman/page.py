@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.contenttypes.admin import GenericInlineModelAdmin
-from django.forms.models import _get_foreign_key  # type: ignore[attr-defined]
+from django.forms.models import _get_foreign_key
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils.text import capfirst
@@ -95,11 +95,12 @@ def _inlines_by_prefix(admin: Any, request: HttpRequest) -> dict[str, Any]:
 
 def _default_prefix(inline: Any) -> str:
     if isinstance(inline, GenericInlineModelAdmin):
-        attributes = {"ct_field": inline.ct_field, "ct_fk_field": inline.ct_fk_field}
-        attributes = {name: inline.opts.get_field(field) for name, field in attributes.items()}
+        attributes: dict[str, Any] = {
+            "ct_field": inline.opts.get_field(inline.ct_field),
+            "ct_fk_field": inline.opts.get_field(inline.ct_fk_field),
+        }
     else:
-        key = _get_foreign_key(inline.parent_model, inline.model, fk_name=inline.fk_name)
-        attributes = {"fk": key}
+        attributes = {"fk": _get_foreign_key(inline.parent_model, inline.model, inline.fk_name)}
     formset: Any = type("Formset", (inline.formset,), {"model": inline.model, **attributes})
     return formset.get_default_prefix()
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.admin.utils import unquote
 from django.middleware.csrf import get_token
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import get_language
@@ -18,21 +18,19 @@ _MODEL_VIEWS = ("changelist", "add", "change", "delete", "history")
 
 
 def render_sidebar(context: Any) -> str:
-    """Empty in a popup, for anyone who is not one of USERS, and until the app is set up."""
-    request = getattr(context, "request", None) or context.get("request")
-    if request is None or context.get("is_popup") or not setting("SECRET"):
+    """Empty in a popup, and for anyone who is not one of USERS."""
+    request = _request(context)
+    if (
+        request is None
+        or context.get("is_popup")
+        or not (setting("SECRET") and is_allowed(request))
+    ):
         return ""
-    if not is_allowed(request):
-        return ""
-    try:
-        grant_url, page_url = reverse("sideman:grant"), reverse("sideman:page")
-    except NoReverseMatch:
-        return ""  # A system check reports this; it should not break the admin.
     attributes = {
         "endpoint": functions_url("agent/"),
         "data-admin-base": admin_url("index"),
-        "data-grant-url": grant_url,
-        "data-page-url": page_url,
+        "data-grant-url": reverse("sideman:grant"),
+        "data-page-url": reverse("sideman:page"),
         "data-csrf-token": get_token(request),
         "data-csrf-cookie": None if settings.CSRF_USE_SESSIONS else settings.CSRF_COOKIE_NAME,
         "data-csrf-header": "X-CSRFToken",
@@ -51,8 +49,7 @@ def render_sidebar(context: Any) -> str:
 
 def belongs_on_page(context: Any) -> bool:
     """Whether a page built on the admin's templates gets the sidebar unasked."""
-    request = getattr(context, "request", None) or context.get("request")
-    match = getattr(request, "resolver_match", None)
+    match = getattr(_request(context), "resolver_match", None)
     if match is None or match.url_name in ("login", "logout"):
         return False
     # Another AdminSite has other permissions and other URLs.
@@ -69,6 +66,10 @@ def csp_nonce(request: Any) -> str | None:
     nonce = getattr(request, "_csp_nonce", None)
     nonce = getattr(request, "csp_nonce", nonce)
     return None if nonce is None else str(nonce)
+
+
+def _request(context: Any) -> Any:
+    return getattr(context, "request", None) or context.get("request")
 
 
 def _attributes(values: dict[str, Any]) -> str:

@@ -79,6 +79,10 @@ class Tool:
         return (async_to_sync(self.function) if is_async else self.function)(**values)
 
 
+def describe_all() -> dict[str, dict[str, Any]]:
+    return {name: each.describe() for name, each in registered().items()}
+
+
 def registered() -> dict[str, Tool]:
     if "site" not in setting("FAMILIES"):
         return {}

@@ -10,4 +10,5 @@ urlpatterns = [
     path("grant/", views.grant, name="grant"),
     path("call/", views.call, name="call"),
     path("page/", views.page, name="page"),
+    path("audit/", views.audit, name="audit"),
 ]

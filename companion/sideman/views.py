@@ -1,5 +1,7 @@
 """The views of docs/protocol.md. Each imports what it needs, to keep the site's start quick."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from sideman import crypto
@@ -40,7 +42,7 @@ def grant(request: HttpRequest) -> HttpResponse:
     return _issue_grant(request, logins.cookie_login(request))
 
 
-def _issue_grant(request: HttpRequest, login: dict[str, str]) -> HttpResponse:
+def _issue_grant(request: HttpRequest, login: dict[str, Any]) -> HttpResponse:
     from sideman.grants import make_grant
     from sideman.logins import seal_login
     from sideman.sidebar import user_hash
@@ -66,3 +68,14 @@ def page(request: HttpRequest) -> HttpResponse:
 
     require_allowed(request)
     return JsonResponse(describe_page(request))
+
+
+def audit(request: HttpRequest) -> HttpResponse:
+    from sideman.audit import audit_page
+    from sideman.sites import admin_site
+
+    return admin_site().admin_view(audit_page)(request)
+
+
+# Like the admin's own views, it sends strangers to the admin's login page.
+audit.login_required = False  # type: ignore[attr-defined]

@@ -9,11 +9,9 @@ from django.http import HttpRequest
 from sideman.conf import per_process
 from sideman.grants import shown
 from sideman.grants.access import Access, Draft
-from sideman.labels import fields_along, overrides
+from sideman.labels import STOCK_ADMINS, fields_along, overrides
 from sideman.secrecy import crosses_secret, is_published, is_secret
 
-# Unfold's versions of these only change how the page looks.
-_STOCK = ("django.", "unfold.")
 _LIST_HOOKS = (
     *("changelist_view", "get_changelist", "get_changelist_instance"),
     *("get_search_results", "get_paginator"),
@@ -26,7 +24,7 @@ def describe_pages(access: Access, draft: Draft) -> dict[str, Any]:
     filters = admin.get_list_filter(request)
     exact = (
         access.queryset is not None
-        and _lists_its_queryset(admin)
+        and not overrides(admin, *_LIST_HOOKS, stock=STOCK_ADMINS)
         and _is_filterable(access.queryset.query)
         and all(_is_idle(entry, request, access.queryset) for entry in filters)
     )
@@ -42,11 +40,6 @@ def describe_pages(access: Access, draft: Draft) -> dict[str, Any]:
         "add": bool(admin.has_add_permission(request)),
     }
     return {name: value for name, value in pages.items() if value}
-
-
-@per_process
-def _lists_its_queryset(admin: Any) -> bool:
-    return not overrides(admin, *_LIST_HOOKS, stock=_STOCK)
 
 
 def _is_filterable(query: Any) -> bool:
@@ -70,9 +63,11 @@ def _is_idle(entry: Any, request: HttpRequest, queryset: Any) -> bool:
     if isinstance(entry, str):
         return True
     cls = entry[1] if isinstance(entry, list | tuple) else entry
-    if not overrides(cls, "__init__", "queryset", "value", stock=_STOCK):
+    if not overrides(cls, "__init__", "queryset", "value", stock=STOCK_ADMINS):
         return True
-    if not issubclass(cls, SimpleListFilter) or overrides(cls, "__init__", "value", stock=_STOCK):
+    if not issubclass(cls, SimpleListFilter) or overrides(
+        cls, "__init__", "value", stock=STOCK_ADMINS
+    ):
         return False
     # __init__ is skipped because it calls lookups(), which often runs queries.
     unset = cls.__new__(cls)

@@ -1,16 +1,17 @@
 """Models that are seen only as inlines: their rows follow their parents."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from django.contrib.contenttypes.admin import GenericInlineModelAdmin
 from django.contrib.contenttypes.models import ContentType
-from django.forms.models import _get_foreign_key  # type: ignore[attr-defined]
+from django.forms.models import _get_foreign_key
 
 from sideman.grants import conditions, shown
 from sideman.grants.access import Access, Draft, logger
 from sideman.grants.conditions import NO_ROWS, Scope, Sql, Unreadable
-from sideman.labels import overrides
+from sideman.labels import STOCK_ADMINS, overrides
 
 
 def add_inlines(draft: Draft) -> list[Any]:
@@ -65,14 +66,26 @@ def _shows_whole_link_table(inline: Any) -> bool:
 
 
 def _formset_narrows(inline: Any) -> bool:
-    return overrides(inline.formset, "get_queryset", stock=("django.", "unfold."))
+    """A formset can swap its queryset for one parent, where no grant can see it."""
+    chooses = overrides(inline.formset, "__init__", "get_queryset", stock=STOCK_ADMINS)
+    return chooses and not shown.is_trusted(inline)
+
+
+def _queryset(inline: Any, draft: Draft) -> Any:
+    admin, request = draft.registry[inline.parent_model], draft.request
+    if draft.superuser or not overrides(admin, "get_formset_kwargs", stock=STOCK_ADMINS):
+        return inline.get_queryset(request)
+    ask = partial(admin.get_formset_kwargs, request, inline=inline, prefix=inline.opts.model_name)
+    if (arguments := shown.for_each_row(ask, admin, request)) is None:
+        raise Unreadable("its inline's rows depend on the parent")
+    return arguments["queryset"]
 
 
 def _access(model: Any, inlines: list[Any], draft: Draft) -> Access:
     """Rows that any of the inlines shows, and so only the fields that all of them show."""
     if not draft.superuser and any(map(_formset_narrows, inlines)):
         raise Unreadable("its inline's formset chooses its own rows")
-    owns = [draft.rows(model, inline.get_queryset(draft.request)) for inline in inlines]
+    owns = [draft.rows(model, _queryset(inline, draft)) for inline in inlines]
     access = Access(owns[0].database, None)
     if any(own.database != access.database for own in owns):
         raise Unreadable("its inlines read different databases")

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from django.contrib.admin.utils import flatten_fieldsets
@@ -11,6 +12,7 @@ from sideman.conf import per_process
 from sideman.grants.any_row import DependsOnRow, for_any_row
 from sideman.labels import fields_along, key_fields, models_named_by, overrides
 
+_NO_ROW = object()
 _VIEW_HOOKS = ("has_view_permission", "has_view_or_change_permission", "get_object")
 _FORM_HOOKS = (
     *("get_fieldsets", "get_fields", "get_exclude", "get_readonly_fields", "get_form"),
@@ -57,11 +59,22 @@ def filter_paths(admin: Any, request: HttpRequest) -> list[str]:
 
 def form_names(admin: Any, request: HttpRequest, page_admin: Any) -> set[str]:
     """The fields of a ModelAdmin's or inline's form, on `page_admin`'s change pages."""
-    if not overrides(admin, *_FORM_HOOKS):
-        return _own_fields(admin.model, _declared_form_names(admin, request))
-    viewer = _as_viewer(admin)
-    fieldsets = _for_each_row(lambda row: viewer.get_fieldsets(request, row), page_admin, request)
-    return _own_fields(admin.model, flatten_fieldsets(fieldsets))
+
+    def ask() -> set[str]:
+        viewer = _as_viewer(admin)
+        fieldsets = for_each_row(
+            lambda row: viewer.get_fieldsets(request, row), page_admin, request
+        )
+        return _own_fields(admin.model, flatten_fieldsets(fieldsets or []))
+
+    if admin.fieldsets or admin.fields or overrides(admin, *_FORM_HOOKS):
+        return ask()
+    # Building a form takes milliseconds, and with no hook it is the same for every user.
+    options = (admin.form, tuple(admin.exclude or ()), tuple(admin.readonly_fields))
+    key = (type(admin), admin.model, getattr(admin, "parent_model", None), options)
+    if key not in _known_forms():
+        _known_forms()[key] = frozenset(ask())
+    return set(_known_forms()[key])
 
 
 def inlines_of(admin: Any, request: HttpRequest) -> list[Any]:
@@ -73,15 +86,16 @@ def inlines_of(admin: Any, request: HttpRequest) -> list[Any]:
         # Django's own method would also ask whether rows may be added, often by the parent's state.
         return [cls(admin.model, admin.admin_site) for cls in admin.get_inlines(request, row)]
 
-    return _for_each_row(ask, admin, request)
+    return for_each_row(ask, admin, request) or []
 
 
-def _for_each_row(ask: Callable[[Any], Any], admin: Any, request: HttpRequest) -> Any:
+def for_each_row(ask: Callable[[Any], Any], admin: Any, request: HttpRequest) -> Any:
+    """The answer for all of an admin's rows, or None if it may differ between them."""
     try:
         return for_any_row(ask)
     except DependsOnRow:
         row = admin.get_queryset(request).first() if is_trusted(admin) else None
-        return [] if row is None else ask(row)
+        return None if row is None else ask(row)
 
 
 def _as_viewer(admin: Any) -> Any:
@@ -94,27 +108,25 @@ def _as_viewer(admin: Any) -> Any:
             on_add_page = admin.get_readonly_fields(request, None)
             return [name for name in admin.readonly_fields if name in on_add_page]
 
+    def is_permitted(name: str, request: HttpRequest, obj: Any = _NO_ROW) -> bool:
+        check = getattr(admin, name)
+        # A ModelAdmin's has_add_permission takes no row; an inline's requires one.
+        if obj is _NO_ROW:
+            return check(request)
+        try:
+            return for_any_row(partial(check, request))
+        except DependsOnRow:
+            return False
+
     viewer = copy.copy(admin)
     viewer.get_readonly_fields = readonly_fields
     for name in ("has_add_permission", "has_change_permission", "has_delete_permission"):
-        setattr(viewer, name, lambda request, obj=None: True)
+        setattr(viewer, name, partial(is_permitted, name))
     return viewer
 
 
-def _declared_form_names(admin: Any, request: HttpRequest) -> list[Any]:
-    """Building a form takes milliseconds, and with no hook it is the same for every user."""
-    if admin.fieldsets or admin.fields:
-        return flatten_fieldsets(admin.get_fieldsets(request))
-    known = _known_forms()
-    options = (admin.form, tuple(admin.exclude or ()), tuple(admin.readonly_fields))
-    key = (type(admin), admin.model, getattr(admin, "parent_model", None), options)
-    if key not in known:
-        known[key] = flatten_fieldsets(_as_viewer(admin).get_fieldsets(request))
-    return known[key]
-
-
 @per_process
-def _known_forms() -> dict[Any, list[Any]]:
+def _known_forms() -> dict[Any, frozenset[str]]:
     return {}
 
 

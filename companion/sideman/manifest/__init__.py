@@ -69,7 +69,7 @@ def _document(models: dict[Any, dict[str, Any]]) -> dict[str, Any]:
         "apps": {label: str(apps.get_app_config(label).verbose_name) for label in labels},
         "models": {model._meta.label_lower: entry for model, entry in models.items()},
         "commands": commands.describe_all(),
-        "tools": {name: tool.describe() for name, tool in tools.registered().items()},
+        "tools": tools.describe_all(),
     }
 
 

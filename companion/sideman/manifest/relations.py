@@ -32,6 +32,8 @@ def _join_path(model: Any, field: Any) -> list[Any]:
     """Empty if this is no relation, or none that can be walked safely."""
     if not field.is_relation or field.related_model is None or not hasattr(field, "path_infos"):
         return []
+    if field.name.endswith("+"):
+        return []
     if is_secret(declared_field(field)) or not is_published(field.related_model):
         return []
     if (through := _explicit_through(field)) and not is_published(through):

@@ -1,8 +1,11 @@
+from contextlib import suppress
 from typing import Any
 
 from django import template
+from django.core.exceptions import ImproperlyConfigured
 from django.template.base import NodeList, Parser, Token
 from django.template.loader_tags import ExtendsNode
+from django.urls import NoReverseMatch
 from django.utils.safestring import mark_safe
 
 from sideman.sidebar import belongs_on_page, render_sidebar
@@ -31,6 +34,8 @@ class _ExtendsWithSidebar(ExtendsNode):
     def render(self, context: Any) -> str:
         page = super().render(context)
         before, end, after = page.rpartition("</body>")
-        if not end or "<ag-ui-chat" in page or not belongs_on_page(context):
-            return page
-        return mark_safe(f"{before}{render_sidebar(context)}{end}{after}")
+        # System checks report a half-finished set-up, which should not take the admin down.
+        with suppress(ImproperlyConfigured, NoReverseMatch):
+            if end and "<ag-ui-chat" not in page and belongs_on_page(context):
+                return mark_safe(f"{before}{render_sidebar(context)}{end}{after}")
+        return page

@@ -1,0 +1,145 @@
+"""Tries each link between the site, the functions, the database and the model."""
+
+import datetime
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.db import connections
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Count, Max
+from django.utils import timezone
+
+from sideman import manifest
+from sideman.doctor.client import Broken, Functions, WrongSecret
+
+OK, WARNING, BROKEN = "ok", "warning", "broken"
+
+# The function waits a second between its two events; a buffer delivers them together.
+_SHORTEST_GAP_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Finding:
+    link: str
+    state: str
+    message: str
+
+
+def examine(origin: str) -> Iterator[Finding]:
+    functions, digest = Functions(origin), manifest.current().hash
+    reached = Finding("functions", OK, f"{functions.origin} answers.")
+    try:
+        facts = functions.check("secret", digest).get("facts", {})
+    except WrongSecret as error:
+        yield from (reached, Finding("secret", BROKEN, str(error)))
+        return
+    except Broken as error:
+        yield Finding("functions", BROKEN, str(error))
+        return
+    yield from (reached, Finding("secret", OK, f"Version {facts.get('version')} accepts it."))
+
+    def ask(name: str) -> str:
+        answer = functions.check(name, digest)
+        if not answer["ok"]:
+            raise Broken(answer["message"])
+        return answer["message"]
+
+    yield _attempt("site", lambda: ask("site"))
+    yield from _databases(functions, digest)
+    yield _attempt("history", lambda: ask("history"))
+    yield _attempt("model", lambda: ask("model"))
+    yield _attempt("streaming", lambda: _streaming(functions))
+    yield _attempt("component", lambda: _component(functions))
+    yield _attempt("cors", lambda: _cors(functions, facts.get("site_url", "")))
+
+
+def _attempt(link: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(link, OK, check())
+    except Broken as error:
+        return Finding(link, BROKEN, str(error))
+
+
+def _databases(functions: Functions, digest: str) -> Iterator[Finding]:
+    try:
+        answer = functions.check("database", digest)
+    except Broken as error:
+        answer = {"message": str(error)}
+    if not answer.get("facts"):
+        yield Finding("database", BROKEN, answer["message"])
+        return
+    for alias, facts in answer["facts"].items():
+        suffix = "" if alias == "default" else f" {alias}"
+        yield _attempt(f"database{suffix}", partial(_same_database, alias, facts))
+        if facts.get("can_write") and connections[alias].vendor != "sqlite":
+            fix = "manage.py sideman_readonly_sql prints the SQL for one that cannot."
+            yield Finding(f"role{suffix}", WARNING, f"The functions' role can write. {fix}")
+        elif facts.get("can_write") is False:
+            yield Finding(f"role{suffix}", OK, "The functions' role cannot write.")
+
+
+def _same_database(alias: str, facts: dict[str, Any]) -> str:
+    if "error" in facts:
+        raise Broken(facts["error"])
+    theirs = facts.get("migrations") or {}
+    recorder = MigrationRecorder(connections[alias])
+    if not recorder.has_table():
+        return "It answers. With no migrations in it, it cannot be compared with the site's."
+    ours = recorder.migration_qs.aggregate(count=Count("pk"), last=Max("applied"))
+    if theirs.get("count") != ours["count"] or theirs.get("last_applied") not in _readings(
+        ours["last"]
+    ):
+        variable = "DATABASE_URL" + ("" if alias == "default" else f"_{alias.upper()}")
+        raise Broken(
+            f"{variable} is another database than the site's. It has {theirs.get('count')}"
+            f" migrations, the last at {theirs.get('last_applied')};"
+            f" the site's has {ours['count']}, the last at {_readings(ours['last'])[0]}."
+        )
+    return "It answers, and has the same migration history as the site's."
+
+
+def _readings(moment: datetime.datetime | None) -> list[str | None]:
+    """In UTC, and as stored: a column with no time zone can only be read as it is."""
+    if moment is None:
+        return [None]
+    aware = moment if timezone.is_aware(moment) else timezone.make_aware(moment)
+    both = (aware.astimezone(datetime.timezone.utc), moment)
+    return [each.strftime("%Y-%m-%dT%H:%M:%S.%f") for each in both]
+
+
+def _streaming(functions: Functions) -> str:
+    with functions.post_signed("agent/doctor/stream/", {}) as response:
+        arrived = {line.replace(b" ", b"").strip(): time.monotonic() for line in response}
+    if not {b"event:first", b"event:done"} <= arrived.keys():
+        raise Broken(
+            f"The stream function gave HTTP {response.status} and no complete stream."
+            " Its routes need ResponseTransferMode: RESPONSE_STREAM."
+        )
+    if arrived[b"event:done"] - arrived[b"event:first"] < _SHORTEST_GAP_SECONDS:
+        raise Broken(
+            "Events arrive all at once. Turn off buffering and compression for /cfg/mcp/"
+            " in each proxy on the way."
+        )
+    return "Events arrive as they are sent."
+
+
+def _component(functions: Functions) -> str:
+    with functions.open("GET", "static/loader.js", {}) as response:
+        kind = response.headers.get_content_type()
+    if response.status != 200 or "javascript" not in kind:
+        raise Broken(f"{response.url} gave HTTP {response.status}, {kind}. Upload the component.")
+    return "The sidebar's script is served."
+
+
+def _cors(functions: Functions, site_url: str) -> str:
+    origin = "{}://{}".format(*urlsplit(site_url))
+    headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+    with functions.open("OPTIONS", "agent/ag-ui/", headers) as response:
+        allowed = response.headers["Access-Control-Allow-Origin"]
+    if allowed != origin and origin != functions.origin:
+        raise Broken(f"The preflight from {origin} gave HTTP {response.status} and no permission.")
+    return f"Pages on {origin} may call the functions."

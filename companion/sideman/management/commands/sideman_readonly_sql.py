@@ -1,0 +1,102 @@
+import re
+import secrets
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import DEFAULT_DB_ALIAS, connections
+
+from sideman import secrecy
+
+
+class Command(BaseCommand):
+    help = "Prints the SQL that creates a read-only database role for Sideman's functions."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--database", default=DEFAULT_DB_ALIAS, choices=tuple(connections))
+        parser.add_argument("--role", default="sideman", help="The new role's name.")
+        parser.add_argument(
+            "--without-secrets",
+            action="store_true",
+            help="Grant only the columns that the agent may show; repeat it after migrations.",
+        )
+
+    def handle(self, *args: Any, database: str, role: str, **options: Any) -> None:
+        connection = connections[database]
+        if connection.vendor not in ("postgresql", "mysql"):
+            raise CommandError(f"{connection.display_name} has no roles that Sideman can use.")
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,31}", role):
+            raise CommandError("--role takes up to 32 ASCII letters, digits and underscores.")
+        # The ending satisfies MySQL's password validator, which wants every class of character.
+        password = secrets.token_urlsafe(24) + "-aA1"
+        columns = _visible_columns(connection) if options["without_secrets"] else None
+        statements = _postgresql if connection.vendor == "postgresql" else _mysql
+        self.stdout.write("-- Run this in the site's database as its administrator. Then set:")
+        self.stdout.write(f"-- {_variable(connection, role, password)}")
+        for statement in statements(connection, role, password, columns):
+            self.stdout.write(f"{statement};")
+
+
+Columns = dict[str, list[str]] | None
+
+
+def _postgresql(connection: Any, role: str, password: str, columns: Columns) -> Iterator[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT quote_ident(current_database()), quote_ident(current_schema()),"
+            " quote_ident(current_user)"
+        )
+        database, schema, owner = cursor.fetchone()
+    role = f'"{role}"'
+    yield f"CREATE ROLE {role} LOGIN PASSWORD '{password}'"
+    yield f"ALTER ROLE {role} SET default_transaction_read_only = on"
+    if schema != "public":
+        yield f"ALTER ROLE {role} SET search_path = {schema}, public"
+    yield f"GRANT CONNECT ON DATABASE {database} TO {role}"
+    yield f"GRANT USAGE ON SCHEMA {schema} TO {role}"
+    if columns is not None:
+        yield from _column_grants(connection, columns, role)
+        return
+    yield f"GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {role}"
+    future = f"ALTER DEFAULT PRIVILEGES FOR ROLE {owner} IN SCHEMA {schema}"
+    yield f"{future} GRANT SELECT ON TABLES TO {role}"
+
+
+def _mysql(connection: Any, role: str, password: str, columns: Columns) -> Iterator[str]:
+    role = f"'{role}'@'%'"
+    yield f"CREATE USER {role} IDENTIFIED BY '{password}'"
+    if columns is not None:
+        yield from _column_grants(connection, columns, role)
+        return
+    # In a database-level grant, _ and % are wildcards.
+    database = re.sub(r"[_%]", r"\\\g<0>", connection.settings_dict["NAME"]).replace("`", "``")
+    yield f"GRANT SELECT ON `{database}`.* TO {role}"
+
+
+def _column_grants(connection: Any, columns: dict[str, list[str]], role: str) -> Iterator[str]:
+    name = connection.ops.quote_name
+    for table, names in columns.items():
+        yield f"GRANT SELECT ({', '.join(map(name, names))}) ON {name(table)} TO {role}"
+
+
+def _visible_columns(connection: Any) -> dict[str, list[str]]:
+    # The doctor compares migration histories to tell that it is the same database.
+    columns = {"django_migrations": ["id", "app", "name", "applied"]}
+    for model in secrecy.published_models():
+        for field in model._meta.concrete_fields:
+            names = columns.setdefault(field.model._meta.db_table, [])
+            if not secrecy.is_secret(field) and field.column not in names:
+                names.append(field.column)
+    present = connection.introspection.table_names(include_views=True)
+    return {table: names for table, names in columns.items() if names and table in present}
+
+
+def _variable(connection: Any, role: str, password: str) -> str:
+    config = connection.settings_dict
+    suffix = "" if connection.alias == DEFAULT_DB_ALIAS else f"_{connection.alias.upper()}"
+    scheme = "postgres" if connection.vendor == "postgresql" else "mysql"
+    host = quote(config["HOST"] or "localhost", safe="")
+    port = f":{config['PORT']}" if config["PORT"] else ""
+    name = quote(config["NAME"], safe="")
+    return f"DATABASE_URL{suffix}={scheme}://{role}:{password}@{host}{port}/{name}"

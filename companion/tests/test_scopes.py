@@ -1,0 +1,187 @@
+"""A scope selects exactly the rows of its queryset, which is the oracle here."""
+
+import datetime
+import uuid
+from decimal import Decimal
+
+import django
+import pytest
+from django.db import connection
+from django.db.models import Count, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Sum, Window
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Rank
+from django.db.models.sql import Query
+from support import grant_for, rows_in, scope_sql, superuser
+from testsite.shop import models
+from testsite.shop.admin import LineInline
+from testsite.shop.models import Company, Customer, Lead, Line, Order
+
+pytestmark = pytest.mark.usefixtures("shop")
+orders = Order.objects.all()
+
+
+class FiltersLate(Query):
+    """As django-safedelete's query does."""
+
+    def get_compiler(self, *args, **kwargs):
+        query = self.chain(Query)
+        query.add_q(Q(rep=2))
+        return query.get_compiler(*args, **kwargs)
+
+
+ON_THE_ROW = {
+    "integer": orders.filter(rep=1),
+    "or and not": orders.filter(Q(rep=2) | ~Q(status="new")).exclude(total=7),
+    "decimal": orders.filter(total__gt=Decimal("7.00")),
+    "datetime": orders.filter(
+        created__lt=datetime.datetime.fromisoformat("2026-03-02T00:00+00:00")
+    ),
+    "local date": orders.filter(created__date=datetime.date(2026, 2, 28)),
+    "duration": orders.filter(wait__gte=datetime.timedelta(minutes=5)),
+    "uuid": orders.exclude(reference=uuid.UUID(int=1)),
+    "json": orders.filter(extra__gift=True),
+    "percent in a value": Customer.objects.filter(name__contains="0% "),
+    "percent in the SQL": orders.alias(odd=F("id") % 2).filter(odd=1),
+    "trimmed join": orders.filter(customer__id=1),
+    "unused annotation": orders.annotate(n=Count("lines")).filter(rep=1).order_by("-n"),
+    "distinct": orders.filter(rep=1).distinct(),
+    "locked": orders.filter(rep=1).select_for_update(),
+    "proxy": Lead.objects.filter(credit=5),
+    "child": Company.everyone.filter(staff_count=9),
+    "none": orders.none(),
+    "empty in": orders.filter(pk__in=[]),
+    "union": orders.filter(rep=1).union(orders.filter(total=7)),
+    "intersection": orders.filter(rep=1).intersection(orders.filter(status="new")),
+    "difference with nulls": orders.difference(orders.filter(wait__gt=datetime.timedelta(0))),
+}
+WITH_A_SUBQUERY = {
+    "forward join": orders.filter(customer__country="FR"),
+    "many join": orders.filter(lines__quantity__gt=0).annotate(n=Count("tags")),
+    "exclude many": orders.exclude(tags__code="red"),
+    "exists": orders.filter(Exists(Line.objects.filter(order=OuterRef("pk"), quantity=3))),
+    "exists on itself": orders.filter(
+        Exists(orders.filter(rep=OuterRef("rep"), pk__gt=OuterRef("pk")))
+    ),
+    "exists on a join": orders.filter(
+        Exists(Line.objects.filter(cost=OuterRef("customer__credit")))
+    ),
+    "having": orders.annotate(n=Sum("lines__quantity")).filter(n__gte=3),
+    "window": orders.annotate(n=Window(Rank(), partition_by="rep", order_by="id")).filter(n=1),
+    "filtered relation": orders.annotate(
+        big=FilteredRelation("lines", condition=Q(lines__quantity=3))
+    ).filter(big__isnull=False),
+    "join with no condition left": orders.filter(Q(lines__cost=0) | ~Q(lines__cost__in=[])),
+    "extra": orders.extra(where=["shop_order.rep = %s"], params=[2]),
+    "raw": orders.alias(double=RawSQL("shop_order.rep * %s", [2])).filter(double=2),
+    "slice": orders.order_by("-total")[1:3],
+    "slice by an annotation": orders.annotate(n=Count("lines")).order_by("-n", "id")[:2],
+    "parent's column": Company.objects.filter(country="DE"),
+    "late filter": QuerySet(Order, FiltersLate(Order)),
+}
+
+
+@pytest.fixture
+def grant_of(register):
+    def grant(queryset, model=None):
+        inlines = [LineInline] if model is Order else []
+        register(model or queryset.model, inlines=inlines, get_queryset=lambda *args: queryset)
+        return grant_for(superuser())
+
+    return grant
+
+
+@pytest.mark.parametrize("name", [*ON_THE_ROW, *WITH_A_SUBQUERY])
+def test_the_scope_has_the_querysets_rows(grant_of, name):
+    queryset = (ON_THE_ROW | WITH_A_SUBQUERY)[name]
+    grant = grant_of(queryset)
+    assert rows_in(grant, queryset.model) == sorted({row.pk for row in queryset._chain()})
+    assert ("SELECT" in scope_sql(grant, queryset.model)[0]) == (name in WITH_A_SUBQUERY)
+
+
+def test_what_does_not_narrow_leaves_no_scope(grant_of):
+    queryset = orders.annotate(n=Count("lines"), who=F("customer__name")).select_related("customer")
+    assert "scope" not in grant_of(queryset.order_by("n").distinct())["models"]["shop.order"]
+
+
+def test_a_subquery_drops_the_joins_of_annotations(grant_of):
+    sql, _ = scope_sql(grant_of(WITH_A_SUBQUERY["many join"]), Order)
+    assert "shop_order_tags" not in sql and "GROUP BY" not in sql
+
+
+def test_values_keep_their_types(grant_of):
+    grant = grant_of(orders.filter(total=Decimal("1.50"), pk=2**53 + 1, status="7"))
+    values = [part for part in grant["models"]["shop.order"]["scope"] if isinstance(part, dict)]
+    assert {"integer": 2**53 + 1} in values and {"text": "7"} in values
+    assert {"decimal": "1.50"} in values
+
+
+@pytest.mark.parametrize(
+    "queryset, reason",
+    [
+        (orders.union(orders)[:2], "its queryset is a sliced union"),
+        (orders.values("rep"), "its queryset gives values, not rows"),
+        (Line.objects.all(), "its queryset is of shop.Line"),
+        ([], "its queryset is a list"),
+        (orders.extra(where=["rep = %s"], params=[{1}]), "its queryset has a value of type set"),
+    ],
+    ids=range(5),
+)
+def test_what_cannot_be_compiled_hides_the_model(grant_of, queryset, reason):
+    grant = grant_of(queryset, Order)
+    assert grant["hidden"] == {"shop.order": reason}
+    assert "shop.order" not in grant["models"] and "shop.order_tags" not in grant["models"]
+    assert rows_in(grant, Line) == [4]  # the one line that has no order
+
+
+def test_an_admin_that_raises_hides_only_its_model(register):
+    register(Order, get_queryset=lambda self, request: request.tenant)
+    grant = grant_for(superuser())
+    assert grant["hidden"] == {"shop.order": "its admin or manager raised AttributeError"}
+    assert rows_in(grant, Customer) == [1, 2, 4]
+
+
+@pytest.mark.django_db(databases=["default", "archive"])
+def test_using_names_the_database(grant_of):
+    models.Tag.objects.using("archive").create(code="old")
+    grant = grant_of(models.Tag.objects.using("archive").exclude(code="x"))
+    if connection.vendor == "sqlite":
+        assert rows_in(grant, models.Tag) == ["old"]
+        assert grant["hidden"]["shop.order_tags"] == "its parent rows are in another database"
+    else:
+        assert "another kind of database" in grant["hidden"]["shop.tag"]
+
+
+def test_a_schema_for_each_tenant_hides_everything(monkeypatch):
+    monkeypatch.setattr(connection, "schema_name", "acme", raising=False)
+    grant = grant_for(superuser())
+    assert grant["models"] == {}
+    assert grant["hidden"]["shop.order"] == "its database has a schema for each tenant"
+
+
+if django.VERSION >= (5, 2):
+
+    def test_a_composite_key():
+        from sideman.grants.querysets import scope_of
+
+        models.Seat.objects.bulk_create(models.Seat(aisle=n % 2, number=n) for n in range(4))
+        scope = scope_of(models.Seat, models.Seat.objects.order_by("-number")[:2])
+        assert rows_in({"models": {"shop.seat": {"scope": scope}}}, models.Seat, "number") == [2, 3]
+
+
+if connection.vendor == "postgresql":
+
+    def test_distinct_on(grant_of):
+        assert rows_in(grant_of(orders.order_by("rep", "-total").distinct("rep")), Order) == [1, 4]
+
+    def test_row_level_security_hides_the_table_and_its_children():
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+            cursor.execute("ALTER TABLE shop_customer ENABLE ROW LEVEL SECURITY")
+        assert {"shop.customer", "shop.company", "shop.lead"} == grant_for(superuser())[
+            "hidden"
+        ].keys()
+
+    def test_a_search_path_set_by_the_site_hides_everything():
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL search_path = acme, public")
+        assert grant_for(superuser())["models"] == {}
