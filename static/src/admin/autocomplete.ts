@@ -1,13 +1,22 @@
 /** Turns a name or a key into one of an autocomplete's choices, which only the server knows. */
 
 import { type Choice, matching, normalise, pick } from "./choices";
-import { all } from "./dom";
-import type { Field } from "./fields";
+import { one } from "./dom";
+import { type Field, ROW_INDEX } from "./fields";
+import type { Page } from "./page";
 import { quoteKey } from "./urls";
 
 const MOST_PAGES = 5;
 
-export async function lookUp(field: Field, wanted: string): Promise<Choice> {
+/** A call is checked again after its card and before it runs, so what was found is kept. */
+export async function lookUp(page: Page, field: Field, wanted: string): Promise<Choice> {
+  const question = `${field.value.replace(ROW_INDEX, "-")}=${wanted}`;
+  const choice = page.lookedUp.get(question) ?? (await ask(field, wanted));
+  page.lookedUp.set(question, choice);
+  return choice;
+}
+
+async function ask(field: Field, wanted: string): Promise<Choice> {
   const text = wanted.replace(/ \[[^[]*\]$/, "");
   const seen = new Map<string, Choice>();
   const words = normalise(text).split(" ");
@@ -69,9 +78,10 @@ async function search({ controls: [select] }: Field, term: string, pages: number
 
 /** The admin cannot search by key, but the record's own page, which the widget links to, names it. */
 async function byKey({ controls: [select] }: Field, key: string): Promise<Choice[]> {
-  const [link] = all<HTMLAnchorElement>(
-    select.closest(".related-widget-wrapper"),
-    ".change-related,.view-related,.add-related",
+  // By id, since Unfold moves these links to the end of the page.
+  const link = one<HTMLAnchorElement>(
+    document,
+    ["change", "view", "add"].map((verb) => `[id="${verb}_id_${select.name}"]`).join(),
   );
   if (!link) return [];
   const url = new URL(link.dataset.hrefTemplate ?? link.href, location.href);

@@ -47,7 +47,7 @@ export function booleanOf(value: unknown): boolean {
 
 /** A spelling that names one choice even where texts or values collide. */
 const spell = ({ value, text }: Choice) =>
-  !value || normalise(text) === normalise(value) ? text : `${text} [${value}]`;
+  normalise(text) === normalise(value) ? value : value ? `${text} [${value}]` : text;
 
 export function listSome(names: string[]): string {
   const more = names.length - LISTED;
@@ -78,7 +78,7 @@ export function pick<T extends Choice>(
     );
   }
   if (found[0]) return found[0];
-  const pairs = normalise(wanted).match(/../g) ?? [];
+  const pairs = [...normalise(wanted).matchAll(/(?=(..))/g)].map(([, pair = ""]) => pair);
   const likeness = (name: string) => pairs.filter((pair) => normalise(name).includes(pair)).length;
   const names = choices.map(spell).sort((first, second) => likeness(second) - likeness(first));
   throw new Error(`No ${noun} "${wanted}". Valid: ${listSome(names)}`);

@@ -5,7 +5,7 @@ import { pace, spotlight } from "./animation";
 import { asAgent } from "./changes";
 import { BUTTONS, CONTROLS, sleep } from "./dom";
 import { nameOf } from "./elements";
-import { depart, leavingCard, offSiteCard } from "./leaving";
+import { leavingCard, offSiteCard } from "./leaving";
 import type { Page } from "./page";
 import { isSubmitButton, submit, submitCard } from "./submitting";
 import type { View } from "./view";
@@ -56,36 +56,24 @@ export async function click(page: Page, { target, label, url }: Click, call: Run
 
   // A script may send the page anywhere. Where the browser allows it, that is held to the card's promise.
   let blocked: string | undefined;
-  let leaving = false;
-  const listening = new AbortController();
-  const { signal } = listening;
+  const { navigation } = window as { navigation?: EventTarget };
   const checkDestination = (event: Event) => {
     const destination = new URL((event as Event & { destination: { url: string } }).destination.url);
     if (destination.origin === location.origin || destination.href === url?.href) return;
     event.preventDefault();
     blocked = destination.href;
   };
-  (window as { navigation?: EventTarget }).navigation?.addEventListener("navigate", checkDestination, {
-    signal,
-  });
-  addEventListener(
-    "beforeunload",
-    () => {
-      leaving = true;
-    },
-    { signal },
-  );
+  navigation?.addEventListener("navigate", checkDestination);
   await asAgent(page, async () => {
     target.click();
     await sleep(150);
   });
-  listening.abort();
+  navigation?.removeEventListener("navigate", checkDestination);
 
   if (blocked)
     throw new Error(
       `That leaves the admin for ${page.secrets.redactUrl(blocked)}. navigate_to can ask the person.`,
     );
-  if (leaving) return depart(call, () => {});
   return {
     clicked: label,
     checked: target.matches("[type=checkbox],[type=radio]") ? target.matches(":checked") : undefined,

@@ -16,8 +16,8 @@ async function answerOf<T extends { user?: string }>(chat: Chat, response: Respo
       answer?.error ?? chat.t("The site answered with HTTP {status}.", { status: response.status }),
     );
   if (answer.user !== undefined && `${answer.user}` !== chat.dataset.user) {
-    // The page and the conversation on it are the previous user's.
-    location.reload();
+    // The conversation is the previous user's, and the chat forgets it when this changes.
+    chat.dataset.user = "";
     throw new Error(chat.t("Another user has logged in."));
   }
   return answer;

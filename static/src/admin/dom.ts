@@ -28,7 +28,7 @@ export function one<T extends Element = HTMLElement>(
 export function linesOf(root: Element | undefined, visibleOnly = false): string {
   const read = (node: Node): string => {
     if (!(node instanceof HTMLElement)) return node instanceof Text ? node.data.replace(/\s+/g, " ") : "";
-    if (visibleOnly && node.hidden) return "";
+    if ((visibleOnly && node.hidden) || node.matches(".help-tooltip")) return "";
     // Unfold draws icons with words, and says what they mean in a title around them.
     if (node.matches(".material-symbols-outlined")) return node.closest("div")?.title ?? "";
     const children = node.matches("select") ? all(node, "[selected]") : [...node.childNodes];

@@ -7,7 +7,7 @@ import type { View } from "./view";
 const MOST_BUTTONS = 60;
 // Other tools work these better.
 const NOT_LISTED =
-  "#nav-sidebar *,#changelist-filter *,#result_list :is(thead,[class*=field-]) *,.paginator *,.selector *,.related-widget-wrapper *,[disabled]";
+  "#nav-sidebar *,#toggle-nav-sidebar,#changelist-filter *,#result_list :is(thead,[class*=field-]) *,.paginator *,.selector *,.related-widget-wrapper *,[disabled]";
 
 export const nameOf = (element: Element) =>
   clip(

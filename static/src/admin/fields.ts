@@ -1,6 +1,6 @@
 /** Finds a form's fields, whatever their widgets, and reads them. */
 
-import { type Choice, pick } from "./choices";
+import { type Choice, matching, pick } from "./choices";
 import { all, CONTROLS, type Control, captionOf, one, textOf } from "./dom";
 import type { Page } from "./page";
 
@@ -41,7 +41,8 @@ declare global {
 
 export const TEMPLATE_ROW = "-__prefix__-";
 export const ROW_INDEX = /-(\d+|__prefix__)-(?=[^-]+$)/;
-const NOT_FIELDS = "[name=_selected_action],.actions [name$=action],.selector-available *,:not([name])";
+const NOT_FIELDS =
+  "[name=_selected_action],#action-toggle,.actions [name$=action],.selector-available *,:not([name])";
 
 /** Every field under `root`, with the secret ones and those of each inline's template row. */
 export function allFields(page: Page, root: ParentNode | undefined, selector = CONTROLS): Field[] {
@@ -62,7 +63,15 @@ export const isUsable = (field: Field) => !field.secret && !field.value.includes
 export function findField(fields: Field[], name: string): Field {
   const named = fields.find((field) => field.value === name);
   if (named?.secret) throw new Error(`${name} is secret. Ask the person to fill it in.`);
-  return named && isUsable(named) ? named : pick(fields.filter(isUsable), name, "editable field");
+  const usable = fields.filter(isUsable);
+  // A label is accepted too, but an error lists only names.
+  const found = named && isUsable(named) ? [named] : matching(usable, name);
+  return pick(
+    usable.map((field) => ({ ...field, text: field.value })),
+    name,
+    "editable field",
+    found,
+  );
 }
 
 export function toField(page: Page, name: string, controls: Field["controls"]): Field {
@@ -73,7 +82,10 @@ export function toField(page: Page, name: string, controls: Field["controls"]): 
     ? one(box.closest("table"), `.column-${column}`)
     : (one(box?.closest("fieldset:not(.module)") ?? box, "legend,label") ??
       (controls[1] ? undefined : control.labels?.[0]));
-  const caption = captionOf(one(label, ".text") ?? label) || control.ariaLabel || name;
+  const caption =
+    column === "DELETE"
+      ? page.t("Delete")
+      : captionOf(one(label, ".text") ?? label) || control.ariaLabel || name;
   const kind = kindOf(controls);
   return {
     value: name,

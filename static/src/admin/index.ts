@@ -34,8 +34,9 @@ export async function installAdmin(chat: Chat): Promise<void> {
   chat.pageState ??= state;
   chat.navigationResult ??= async ({ note }) => {
     const page = await load();
-    if (page && note && saveFailed()) resumeEdits(page, (note as SubmitNote).personsFields);
-    return state();
+    if (!page || !note || !saveFailed()) return state();
+    resumeEdits(page, (note as SubmitNote).personsFields);
+    return { error: "Not saved. Correct the errors, then submit again.", ...arrivalState(page) };
   };
   chat.use({
     async tools() {
@@ -60,8 +61,5 @@ export async function installAdmin(chat: Chat): Promise<void> {
 async function loadPage(chat: Chat): Promise<Page> {
   const site = await fetchSite(chat);
   chat.strings = { ...site.strings, ...chat.strings };
-  // The admin starts its widgets on `load`.
-  if (document.readyState !== "complete")
-    await new Promise((resolve) => addEventListener("load", () => setTimeout(resolve)));
   return describePage(chat, site);
 }

@@ -5,9 +5,6 @@ import { personsEdits } from "./changes";
 import type { Page } from "./page";
 import { routeOf } from "./urls";
 
-/** A download, or a "Leave site?" that was answered no, never unloads the page and fires no event. */
-const PATIENCE_MILLISECONDS = 20_000;
-
 const ORDER: Confirmation["kind"][] = ["edit", "commit", "always"];
 
 /** Adds to `card` a warning that the person's own edits will be lost, if they will. */
@@ -43,32 +40,23 @@ export function leavingCard(page: Page, url: URL, card?: Confirmation): Promise<
   return withLostEdits(page, offSiteCard(page, url) ?? (routeOf(page, url) ? card : unknown));
 }
 
-/** Runs `leave`, and returns once the page has gone. */
-export function depart(call: RunningCall, leave: () => void, note?: unknown): Promise<void> {
-  call.signal.throwIfAborted();
-  call.navigating(note);
-  leave();
-  return new Promise((resolve, reject) => {
-    const stayed =
-      "It was sent, but no new page came: it may be a download, or still at work. Do not repeat it; ask the person.";
-    const timer = setTimeout(() => reject(new Error(stayed)), PATIENCE_MILLISECONDS);
-    addEventListener("pagehide", () => resolve(clearTimeout(timer)), { once: true });
-  });
+/** An error page has no sidebar to carry the task on, so a URL that the model made is tried first. */
+export async function checkOpens(page: Page, url: URL): Promise<void> {
+  if (!routeOf(page, url)) return;
+  const response = await fetch(url, { method: "HEAD" });
+  const landed = new URL(response.url);
+  if (response.status === 400 || landed.searchParams.has("e"))
+    throw new Error("The admin does not accept those filters.");
+  if (!response.ok && response.status !== 405)
+    throw new Error(`The admin refused that page (HTTP ${response.status}).`);
+  if (response.redirected && landed.pathname === page.adminBase)
+    throw new Error("No such record, or not one that this user may see.");
 }
 
-export async function goTo(page: Page, url: URL, call: RunningCall): Promise<void> {
-  // An error page has no sidebar to carry the task on.
-  if (routeOf(page, url)) {
-    const response = await fetch(url, { method: "HEAD", signal: call.signal });
-    const landed = new URL(response.url);
-    if (response.status === 400 || landed.searchParams.has("e"))
-      throw new Error("The admin does not accept those filters.");
-    if (response.status >= 400 && response.status !== 405)
-      throw new Error(`The admin refused that page (HTTP ${response.status}).`);
-    if (landed.pathname === page.adminBase && url.pathname !== page.adminBase)
-      throw new Error("No such record, or not one that this user may see.");
-  }
+export function goTo(url: URL, call: RunningCall): void {
+  call.signal.throwIfAborted();
+  call.navigating();
   // A change of fragment alone would not load a page.
-  const isHere = url.href.split("#")[0] === location.href.split("#")[0];
-  return depart(call, () => location.assign(isHere ? url.href.replace(/#.*/, "") : url));
+  const [address] = url.href.split("#");
+  location.assign(address && address === location.href.split("#")[0] ? address : url);
 }

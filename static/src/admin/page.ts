@@ -1,4 +1,5 @@
 import type { Chat } from "../chat/api";
+import type { Choice } from "./choices";
 import { one } from "./dom";
 import { type SecretRules, Secrets } from "./secrets";
 
@@ -27,6 +28,8 @@ export interface PageFacts {
   model?: string;
   pk?: string;
   label?: string;
+  /** On an add page, what the model calls one record. */
+  name?: string;
 }
 
 /** Everything that one sidebar's tools know. There is none until the site has said what is secret. */
@@ -42,6 +45,8 @@ export interface Page {
   hidden: boolean;
   /** The value that the agent last left in each field. Any other unsaved value is the person's. */
   agentValues: Map<string, string>;
+  /** Choices of autocompletes that the server has given. */
+  lookedUp: Map<string, Choice>;
   /** This form fetched afresh, which holds the saved values. */
   savedForm?: Element;
 }
@@ -55,10 +60,17 @@ export function describePage(chat: Chat, site: Site): Page {
     facts,
     secrets: new Secrets(site.secrets, facts.model, site.inlines[model]),
     adminBase: chat.dataset.adminBase ?? "/",
-    record: facts.label || document.title.replace(/ \| [^|]*$/, ""),
+    record: nameRecord(chat, site, facts),
     hidden: !!model && !site.routes.some((route) => route.model === model),
     agentValues: new Map(),
+    lookedUp: new Map(),
   };
+}
+
+function nameRecord(chat: Chat, site: Site, { view, model, label, name }: PageFacts): string {
+  if (view === "add") return chat.t("the new {name}", { name: name ?? chat.t("record") });
+  const list = pageKind() === "list" && site.routes.find(({ id }) => id === `${model}.changelist`)?.label;
+  return label || list || `“${document.title.replace(/ \| [^|]*$/, "")}”`;
 }
 
 const CHANGELIST = "#changelist-form";

@@ -1,13 +1,13 @@
 /** What the model is told about the page. Whatever is empty is left out, to keep it short. */
 
-import { actionChoices, columnsOf, pagingOf, queryOf, rowsOf, selectsEveryPage } from "./changelist";
+import { actionChoices, columnsOf, pagingOf, rowsOf, selectsEveryPage } from "./changelist";
 import { formFields } from "./changes";
 import type { Choice } from "./choices";
 import { all, captionOf, clip, controlOfError, linesOf, one, textOf } from "./dom";
 import { choicesOf, type Field, forModel, ROW_INDEX, TEMPLATE_ROW } from "./fields";
 import { filtersOf } from "./filters";
 import { formCount, inlines } from "./inlines";
-import { mainForm, type Page, pageKind, saveFailed } from "./page";
+import { mainForm, type Page, pageKind } from "./page";
 import { type View, viewOf } from "./view";
 
 const CHOICES_SHOWN = 15;
@@ -142,15 +142,10 @@ export function changelistState(
 }
 
 export function heading(page: Page, view: View) {
-  const refused = pageKind() === "list" && queryOf(undefined).has("e");
   return compact({
     url: currentUrl(page),
     title: document.title,
-    error: saveFailed()
-      ? "Not saved. Correct the errors, then submit again."
-      : refused
-        ? "The admin did not accept those filters."
-        : undefined,
+
     messages: all(view.root, MESSAGES).map(textOf),
   });
 }

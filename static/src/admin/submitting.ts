@@ -5,7 +5,7 @@ import { pace, spotlight } from "./animation";
 import { actionSelect, selectedRows } from "./changelist";
 import { formFields, personsEdits, unsavedChanges } from "./changes";
 import { announceChange, clip, linesOf, one, textOf } from "./dom";
-import { depart, offSiteCard, withLostEdits } from "./leaving";
+import { offSiteCard, withLostEdits } from "./leaving";
 import { mainForm, type Page, pageKind } from "./page";
 import { viewOf } from "./view";
 
@@ -81,22 +81,17 @@ export async function submit(page: Page, button: SubmitButton, call: RunningCall
   }
   const note: SubmitNote = { personsFields: (await personsEdits(page)).map(({ value }) => value) };
   await spotlight(button, pace(1)());
-  const click = () => {
-    let event: Event | undefined;
-    const listening = new AbortController();
-    addEventListener(
-      "submit",
-      (submitted) => {
-        event = submitted;
-      },
-      { capture: true, signal: listening.signal },
-    );
-    button.click();
-    listening.abort();
-    if (event) return;
-    const invalid = formFields(page).filter((field) => !field.secret && !field.controls[0].validity.valid);
-    const reasons = invalid.map(({ value, controls }) => ` ${value}: ${controls[0].validationMessage}`);
-    throw new Error(`The page did not submit the form.${reasons.join("")}`);
+  call.signal.throwIfAborted();
+  call.navigating(note);
+  let submitted = false;
+  const onSubmit = () => {
+    submitted = true;
   };
-  return depart(call, click, note);
+  addEventListener("submit", onSubmit, true);
+  button.click();
+  removeEventListener("submit", onSubmit, true);
+  if (submitted) return;
+  const invalid = formFields(page).filter((field) => !field.secret && !field.controls[0].validity.valid);
+  const reasons = invalid.map(({ value, controls }) => ` ${value}: ${controls[0].validationMessage}`);
+  throw new Error(`The page did not submit the form.${reasons.join("")}`);
 }

@@ -32,7 +32,7 @@ export async function interpret(page: Page, field: Field, value: unknown): Promi
     const chosen = new Map<string, Choice>();
     for (const name of names) {
       const choice =
-        kind === "autocomplete" ? await lookUp(field, name.trim()) : pick(choices, name, "choice");
+        kind === "autocomplete" ? await lookUp(page, field, name.trim()) : pick(choices, name, "choice");
       if (choice.value) chosen.set(choice.value, choice);
     }
     return [...chosen.values()];

@@ -75,10 +75,10 @@ function browse(page: Page): PageTool {
         changes.o = [orders.join(".")];
       }
       if (number != null)
-        changes.p = [`${wholeNumber(number, "page", 1, changes.q ? undefined : pagingOf(view, 0).pages)}`];
+        changes.p = [`${wholeNumber(number, "page", 1, changes.q ? 1 : pagingOf(view, 0).pages)}`];
       if (!Object.keys(changes).length) throw new Error("Give search, sort or page.");
       const url = listUrl(changes);
-      return { card: () => leavingCard(page, url), run: (call) => goTo(page, url, call) };
+      return { card: () => leavingCard(page, url), run: (call) => goTo(url, call) };
     },
   });
 }
@@ -101,7 +101,7 @@ function applyFilter(page: Page): PageTool {
       const message = page.t("Filter {record} by {title}: {choice}?", { ...names, record: page.record });
       return {
         card: () => leavingCard(page, url, { kind: "edit", message }),
-        run: (call) => goTo(page, url, call),
+        run: (call) => goTo(url, call),
       };
     },
   });

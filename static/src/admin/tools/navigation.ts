@@ -1,6 +1,6 @@
 import type { PageTool } from "../../chat/api";
 import { normalise, pick, scalar } from "../choices";
-import { goTo, leavingCard } from "../leaving";
+import { checkOpens, goTo, leavingCard } from "../leaving";
 import type { Page } from "../page";
 import { modelRoute, refuseProbe, routeUrl } from "../urls";
 import { defineTool, OBJECT, type Prepared, TEXT } from "./define";
@@ -11,7 +11,10 @@ export function navigationTools(page: Page): PageTool[] {
   const { routes } = page.site;
   const opening = (url: URL): Prepared => {
     refuseProbe(page, url);
-    return { card: () => leavingCard(page, url), run: (call) => goTo(page, url, call) };
+    return {
+      card: () => leavingCard(page, url),
+      run: (call) => checkOpens(page, url).then(() => goTo(url, call)),
+    };
   };
 
   return [
