@@ -9,7 +9,7 @@ PYTHON := .venv/bin/python
 INSTALL := env uv pip install --python $(PYTHON)
 NODE_PACKAGES := static/node_modules/.package-lock.json tests/routes/node/node_modules/.package-lock.json
 
-.PHONY: demo watch lint test deploy secret rotate dist rehearse toolchains
+.PHONY: demo watch lint test test-companion deploy secret rotate dist rehearse toolchains
 
 demo: .venv/has-demo
 	@PYTHONPATH=infra/demo exec $(PYTHON) -m launch.demo
@@ -27,11 +27,10 @@ lint: .venv/has-dev $(NODE_PACKAGES)
 	.venv/bin/cfn-lint template.yaml
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 
-test: lint
+test: lint test-companion
 	cd static && npm run --silent build
 	cargo test --workspace --locked
 	cargo build --workspace --locked
-	cd companion && pytest -q
 	$(PYTHON) -m pytest -q --durations=10
 
 CONFIG = deploy.env
@@ -49,6 +48,16 @@ dist: .venv-deploy/ready
 
 rehearse: .venv/has-dev .venv-deploy/ready
 	$(PYTHON) -m pytest -q tests/deploy/rehearsal.py
+
+# On the newest Django that the companion supports, and on the oldest.
+test-companion: .venv/has-dev .venv-django42/ready
+	cd companion && ../.venv/bin/pytest -q
+	cd companion && ../.venv-django42/bin/pytest -q
+
+.venv-django42/ready: companion/pyproject.toml | .venv/pyvenv.cfg
+	env uv venv --allow-existing --python $(PYTHON) $(@D)
+	env uv pip install --python $(@D)/bin/python -e companion django==4.2.* pytest==9.* pytest-django==4.*
+	@touch $@
 
 toolchains:
 	@infra/setup.sh toolchains
