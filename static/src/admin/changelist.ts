@@ -1,6 +1,6 @@
 /** Reads a changelist's table, paging and actions. */
 
-import { all, clip, one, textOf } from "./dom";
+import { all, clip, one, queryOf, textOf } from "./dom";
 import { mainForm, type Page } from "./page";
 import { unquoteKey } from "./urls";
 import { type View, viewOf } from "./view";
@@ -25,9 +25,6 @@ export interface Column {
 export const actionSelect = () => one<HTMLSelectElement>(mainForm(), ".actions select[name$=action]");
 
 export const actionChoices = () => [...(actionSelect()?.options ?? [])].filter(({ value }) => value);
-
-export const queryOf = (link: Element | undefined) =>
-  new URL(link?.getAttribute("href") ?? "", location.href).searchParams;
 
 export function columnsOf({ root }: View): Column[] {
   return all(root, "#result_list > thead th[class*=column-]").map((heading) => {

@@ -59,6 +59,10 @@ export const captionOf = (label: Element | null | undefined) => textOf(label).re
 export const clip = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length)}…` : text;
 
+/** The query of a link or, with none, of this page. */
+export const queryOf = (link: Element | undefined) =>
+  new URL(link?.getAttribute("href") ?? "", location.href).searchParams;
+
 /** The control that a list of errors is about. The stock admin puts errors first, and Unfold last. */
 export function controlOfError(errors: Element): Control | undefined {
   if (errors.matches(".nonfield,.nonform,.errornote")) return;

@@ -1,10 +1,10 @@
 /** A changelist's filters: lists of links, and the form fields that Unfold and others use. */
 
-import { queryOf } from "./changelist";
 import { booleanOf, type Choice, matching, normalise, pick, scalar } from "./choices";
-import { all, one, textOf } from "./dom";
+import { all, one, queryOf, textOf } from "./dom";
 import { allFields, choicesOf, type Field, forPerson, isUsable, read } from "./fields";
 import type { Page } from "./page";
+import { FILTER_LINKS } from "./secrets";
 import { listUrl } from "./urls";
 import { interpret } from "./values";
 import type { View } from "./view";
@@ -23,14 +23,14 @@ const LOOKUP = /(__(id|pk))?__(exact|isnull|isempty|in|gte?|lte?)$/;
 const FACET_COUNT = / \((\d+|-)\)$/;
 
 export function filtersOf(page: Page, view: View): Filter[] {
-  const lists = all(view.root, "#changelist-filter ul,#changelist nav:not(.paginator,.toplinks,table *)");
+  const lists = all(view.root, `:is(${FILTER_LINKS}):not(.paginator,.toplinks,table *)`);
   const fields = allFields(
     page,
     document,
     "#changelist-filter [name],#changelist form[method=get]:not([role=search],#changelist-search) [name]",
   );
   return [
-    ...lists.flatMap((list) => linkFilter(page, view, list) ?? []),
+    ...lists.flatMap((list) => linkFilter(view, list) ?? []),
     ...fields.filter(isUsable).map((field) => ({
       value: field.value.replace(LOOKUP, ""),
       text: field.text.replace(/^By /, ""),
@@ -41,14 +41,14 @@ export function filtersOf(page: Page, view: View): Filter[] {
   ];
 }
 
-function linkFilter(page: Page, view: View, list: HTMLElement): Filter | undefined {
+function linkFilter(view: View, list: HTMLElement): Filter | undefined {
   const links = all(list, "a[href^='?']");
   const queries = links.map((link) => queryOf(view.original(link)));
   // Every link repeats the other filters' parameters; its own are those that vary.
   const own = [...new Set(queries.flatMap((query) => [...query.keys()]))].filter((name) =>
     queries.some((query) => query.get(name) !== queries[0]?.get(name)),
   );
-  if (!own[0] || own.some((name) => page.secrets.hidesParameter(name, page.facts.model))) return;
+  if (!own[0]) return;
   const title =
     list.closest("details")?.dataset.filterTitle ??
     textOf(list.localName === "nav" ? one(list, "span") : one(list.parentElement, "h3"));

@@ -1,14 +1,16 @@
 /** Decides what the model must not see, or test a guess against. */
 
 import { normalise } from "./choices";
-import { captionOf, controlOfError, one } from "./dom";
+import { all, captionOf, controlOfError, one, queryOf } from "./dom";
 
 export interface SecretRules {
   words: string[];
   visible: string[];
-  /** By model: the names of its secret fields, and their labels. */
+  /** By model, with `*` for all of them: the names of secret fields, and their labels. */
   fields: Record<string, string[]>;
   labels: Record<string, string[]>;
+  /** By model, fields that are not secret in spite of their names. */
+  lifted?: Record<string, string[]>;
   /** Models whose search box looks in a secret field. */
   searches?: string[];
   /** Names of JSON fields, whose secret keys a lookup could probe. */
@@ -20,6 +22,7 @@ export const HIDDEN = "[hidden]";
 const WORD = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}]+|\p{N}+/gu;
 const AFTER_KEY = /(?<="([^"]*)"|'([^']*)')\s*:\s*/g;
 const JSON_TOKEN = /"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|./gs;
+export const FILTER_LINKS = "#changelist-filter ul,#changelist nav,.toplinks";
 const PASSWORD_INPUT = "[type=password],[autocomplete*=password],[x-bind\\:type*=password]";
 
 export class Secrets {
@@ -35,22 +38,29 @@ export class Secrets {
       const control = controlOfError(element);
       return !!control && this.hidesControl(control);
     }
-    const prefix = element.closest("[data-inline-type]")?.id.replace(/-group$/, "");
-    const model = prefix ? this.inlines[prefix] : this.model;
+    const model = this.modelAround(element);
+    if (element.matches(FILTER_LINKS)) return this.hidesFilter(element);
     if (element.matches("input,select,textarea")) {
       const name = element.getAttribute("name") ?? element.id;
       if (element.closest("form[method=get i]")) return this.hidesParameter(name, model);
+      // A widget of several inputs adds a suffix to its field's name.
+      const own = name.replace(/-clear$/, "").replace(/^.*-/, "");
       return (
         element.matches(PASSWORD_INPUT) ||
-        this.hidesPath(name.replace(/^.*-(?=\d)\d+-|_(\d|old)$|-clear$/g, ""), model)
+        [own, own.replace(/_(\d|old)$/, "")].some((path) => this.hidesPath(path, model))
       );
     }
-    // A hand-written page may show a field as a caption and then its value.
+    // Hand-written markup names a value only by the caption before it, or above its column.
+    const before = element.previousElementSibling;
+    if (before?.matches("tbody th,dt,label") && this.hidesLabel(captionOf(before), model)) return true;
     if (
-      element.previousElementSibling?.matches("th:not([scope=col]),dt,label") &&
-      this.hidesLabel(captionOf(element.previousElementSibling), model)
+      element instanceof HTMLTableCellElement &&
+      element.matches("td:not([class*=field-],.original,.delete)")
     ) {
-      return true;
+      return this.hidesLabel(
+        captionOf(element.closest("table")?.tHead?.rows[0]?.cells[element.cellIndex]),
+        model,
+      );
     }
     const names = [...element.classList].flatMap((name) => /^(?:field|column)-(.+)/.exec(name)?.[1] ?? []);
     // A row of several fields has all their classes, and a box for each.
@@ -67,15 +77,11 @@ export class Secrets {
     return !!control && (this.hides(control) || this.hidesControl(control.parentElement));
   }
 
-  hidesLabel(label: string, model = this.model): boolean {
-    return listed(this.rules.labels, model).some((secret) => normalise(secret) === normalise(label));
-  }
-
   /** Whether a changelist's query parameter would tell something of a secret. */
   hidesParameter(name: string, model: string | undefined): boolean {
     const { searches = [], json = [] } = this.rules;
     if (name === "q") return model ? searches.includes(model) : searches.length > 0;
-    // `has_key` and its kin are lookups, but only of JSON fields, which are refused anyway.
+
     return name.split("__").some((step) => json.includes(step)) || this.hidesPath(name, model);
   }
 
@@ -109,6 +115,33 @@ export class Secrets {
     return result + text.slice(done);
   }
 
+  /** Unknown outside the page's own form or list, and in the tables and inlines that Unfold nests there. */
+  private modelAround(element: Element): string | undefined {
+    if (
+      element.closest(".form-nested,#result_list table") ||
+      !element.closest(".change-form form[id$=_form],.change-list #changelist")
+    )
+      return;
+    const prefix = element.closest("[data-inline-type]")?.id.replace(/-group$/, "");
+    return prefix ? this.inlines[prefix] : this.model;
+  }
+
+  /** A filter on a secret field lists its values. Its links are those that change that parameter. */
+  private hidesFilter(list: Element): boolean {
+    const here = queryOf(undefined);
+    return all(list, "a")
+      .map(queryOf)
+      .some((query) =>
+        [...query.keys(), ...here.keys()].some(
+          (name) => query.get(name) !== here.get(name) && this.hidesParameter(name, this.model),
+        ),
+      );
+  }
+
+  private hidesLabel(label: string, model: string | undefined): boolean {
+    return listed(this.rules.labels, model).some((secret) => normalise(secret) === normalise(label));
+  }
+
   private hasSecretWord(name: string): boolean {
     const { words, visible } = this.rules;
     return !visible.includes(name) && !!name.match(WORD)?.some((word) => words.includes(word.toLowerCase()));
@@ -117,6 +150,7 @@ export class Secrets {
   /** Past its first step a path's model is unknown here, so any model's secret counts. */
   private hidesPath(path: string, model: string | undefined): boolean {
     return path.split("__").some((step, index) => {
+      if (!index && model && this.rules.lifted?.[model]?.includes(step)) return false;
       const secret = listed(this.rules.fields, index ? undefined : model);
       return this.hasSecretWord(step) || secret.includes(step) || secret.includes(step.replace(/_id$/, ""));
     });
@@ -132,4 +166,4 @@ export function parameterNames(query: string): string[] {
 }
 
 const listed = (byModel: Record<string, string[]>, model: string | undefined) =>
-  model ? (byModel[model] ?? []) : Object.values(byModel).flat();
+  model ? (byModel[model] ?? []) : (byModel["*"] ?? Object.values(byModel).flat());

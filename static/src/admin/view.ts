@@ -3,7 +3,7 @@
  * and the model's selectors run on it, so that `[value^=a]` or `:has()` can learn nothing either.
  */
 
-import { all, one } from "./dom";
+import { one } from "./dom";
 import type { Page } from "./page";
 import { HIDDEN } from "./secrets";
 
@@ -57,17 +57,5 @@ export function viewOf({ secrets }: Page): View {
   };
 
   const root = copy(document.body) as HTMLElement;
-  // A filter on a secret field lists its values.
-  for (const link of all(root, `:is(#changelist-filter,#changelist nav,.toplinks) a[href*="${HIDDEN}"]`)) {
-    const current = new URLSearchParams(location.search);
-    const target = new URL((originals.get(link) as HTMLAnchorElement).href).searchParams;
-    const redacted = new URLSearchParams(link.getAttribute("href") ?? "");
-    const isSecretChoice = [...redacted].some(
-      ([name, value]) =>
-        value === HIDDEN &&
-        (target.get(name) !== current.get(name) || link.matches(`.selected a,.font-semibold a,.active`)),
-    );
-    if (isSecretChoice) (link.closest("li") ?? link).remove();
-  }
   return { root, original: (element) => originals.get(element) ?? document.createElement("span") };
 }

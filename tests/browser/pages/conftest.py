@@ -10,6 +10,7 @@ from .tools import CAPTURE_PLUGIN, Tools
 
 SETTINGS = """
 INSTALLED_APPS += ["workshop"]
+MIDDLEWARE += ["django.middleware.locale.LocaleMiddleware"]
 SIDEMAN["HIDDEN_FIELDS"] += ["workshop.Machine.serial", "workshop.Part.cost"]
 SIDEMAN["STARTERS"] = [{"text": "Chase unpaid orders", "model": "shop.Order", "view": "changelist"}]
 """

@@ -130,3 +130,16 @@ def test_an_action_on_a_records_own_page(tools, orm, shop):
     assert card["message"] == "Run “Double the power” on Press?"
     tools.follow("run_admin_action", action_name="double_power")
     assert orm("[machine.power for machine in Machine.objects.order_by('pk')]") == [5, 100]
+
+
+def test_an_admin_in_french(tools, orm, order):
+    tools.page.set_extra_http_headers({"Accept-Language": "fr"})
+    tools.open("shop/order/")
+    state = tools.follow("apply_filter", filter_name="gift", value="no")
+    assert state["filters"]["gift"]["current"] == "Non"
+    assert state["count"] == orm("Order.objects.filter(gift=False).count()")
+    tools.follow("open_changeform", model="order", pk=order)
+    tools.fill({"due": "2026-05-04", "lines-0-price": "1.50"})
+    tools.save()
+    saved = orm(f"Order.objects.values_list('due', 'total').get(pk={order})")
+    assert saved == ["2026-05-04", "1.50"]

@@ -25,7 +25,7 @@ def matches(tools, selector):
         (FORM, ["Lathe", "metal", "9007199254740993", "it's", '"last": "fine"', "by the maker"]),
         ("workshop/machine/", ["Press", "metal", "9007199254740993"]),
         ("workshop/machine/?serial=SECRET-1&q=SECRET-1", ["Lathe"]),
-        ("workshop/machine/panel/", ["Lathe", "9007199254740993"]),
+        ("workshop/machine/panel/", ["Lathe", "Chuck", "9007199254740993"]),
     ],
 )
 def test_reads_leave_out_secrets_and_nothing_else(tools, path, still_seen):

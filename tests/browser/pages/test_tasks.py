@@ -141,3 +141,14 @@ def test_auto_confirm_still_asks_to_leave_and_a_click_that_navigates_goes_on(vis
     chat.decide("decline", shop.url.replace("127.0.0.1", "localhost") + "/admin/login/")
     chat.expect_answer("Here.")
     assert model.requests[-1].results[-1]["url"] == "/admin/shop/tag/"
+
+
+def test_someone_who_may_only_view_is_offered_no_way_to_write(visit, shop, model, order):
+    chat = visit(shop, f"/admin/shop/order/{order}/change/", user="clerk")
+    script(model, [Call("get_form_state"), Call("open_changelist", model="customer")], "Seen.")
+    chat.ask("What is this?")
+    chat.expect_answer("Seen.")
+    assert not {"fill_form", "submit_form"} & set(model.requests[0].tools)
+    state, refused = model.requests[-1].results
+    assert "Status: Unpaid" in state["readonly"]
+    assert refused["error"].endswith("Valid: order")
