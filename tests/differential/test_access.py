@@ -143,3 +143,11 @@ def test_admin_history_follows_its_object(sideman):
     hidden = sideman.reply("rep", "get_admin_history", {"model": "Order", "pk": 3})
     absent = sideman.reply("rep", "get_admin_history", {"model": "Order", "pk": 999})
     assert str(hidden).replace("3", "999") == str(absent).replace("3", "999")
+
+
+def test_scopes_of_every_type_give_the_changelists_rows(site, sideman):
+    everything = sideman.keys("Sample")
+    for user, scope in site.django.run("awkward.scopes.describe").items():
+        listed = site.django.run("oracle.answers.changelist_keys", user, "/office/awkward/sample/")
+        assert 0 < len(listed) < len(everything), scope
+        assert sideman.keys("Sample", user=user) == sorted(listed), scope

@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.db.models import Count, Q
 
 from . import models
+from .scopes import SCOPES
 
 
 class Scoped(admin.ModelAdmin):
@@ -82,6 +83,10 @@ class OrderAdmin(Scoped):
 class MembershipInline(admin.TabularInline):
     model = models.Membership
 
+    def get_queryset(self, request):
+        customers = self.admin_site.get_model_admin(models.Customer).get_queryset(request)
+        return super().get_queryset(request).filter(customer__in=customers)
+
 
 @admin.register(models.Club)
 class ClubAdmin(Scoped):
@@ -122,4 +127,10 @@ class InvoiceAdmin(Scoped):
         return Q(rep_number=user.pk)
 
 
-admin.site.register([models.Region, models.Sample])
+@admin.register(models.Sample)
+class SampleAdmin(Scoped):
+    def staff_rows(self, user):
+        return SCOPES[user.username]
+
+
+admin.site.register(models.Region)

@@ -46,13 +46,11 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "ERROR"},
 }
 
+USERS = ["boss", "rep", "clerk", "janitor", *(f"sampler{n}" for n in range(30))]
 SIDEMAN = {
     "URL": "",
     "SECRET": os.environ["SIDEMAN_SECRET"],
     "USERS": "staff",
-    "ACCESS_KEYS": {
-        f"demo-key-for-{user}-not-for-production": user
-        for user in ("boss", "rep", "clerk", "janitor")
-    },
+    "ACCESS_KEYS": {f"demo-key-for-{user}-not-for-production": user for user in USERS},
     "HIDDEN_FIELDS": ["awkward.Customer.tax_id"],
 }

@@ -2,6 +2,8 @@ from django.conf import settings
 from django.contrib.auth.models import Permission, User
 from django.utils import timezone
 
+from .scopes import SCOPES
+
 BOSS, REP, CLERK, JANITOR = 1, 2, 3, 4
 # Lord Howe's clocks change by half an hour, and Kathmandu is 5:45 ahead of UTC.
 ZONES = {"rep": "Australia/Lord_Howe", "clerk": "Asia/Kathmandu"}
@@ -11,6 +13,7 @@ VIEWABLE = {
     "rep": [*REP_MODELS.split(), "restaurant", "review", "comment", "invoice"],
     "clerk": ["order"],
     "janitor": ["trash", "restaurant"],
+    **dict.fromkeys(SCOPES, ["sample"]),
 }
 
 

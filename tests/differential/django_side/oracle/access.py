@@ -6,7 +6,6 @@ from awkward import models as site
 from awkward.rows import tables
 from awkward.users import REP, VIEWABLE
 from django.apps import apps
-from django.contrib.contenttypes.fields import GenericRel
 from django.db.models import Q
 
 SECRET_FIELDS = {"tax_id", "api_key", "door_token"}
@@ -55,8 +54,6 @@ def models_of(user):
 
 
 def may_read(user, field):
-    if isinstance(field, GenericRel) or field.name == "comments":
-        return user == "boss"  # No admin page shows a generic relation.
     if field.auto_created and not field.concrete:
         return field.related_model in models_of(user) and may_read(user, field.field)
     hidden = set() if user == "boss" else NOT_FOR_STAFF.get(field.model, set())
