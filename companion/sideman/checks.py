@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
-from django.urls import NoReverseMatch, get_resolver, get_script_prefix, resolve, reverse
+from django.urls import NoReverseMatch, get_resolver, reverse
 
 from sideman import commands, labels, sites, tools
 from sideman.conf import DEFAULTS, FAMILIES, setting
@@ -142,10 +142,8 @@ def _urlconf() -> Messages:
 
 
 def _shadowed_urls() -> Messages:
-    path = reverse("sideman:grant")
-    if (match := resolve("/" + path.removeprefix(get_script_prefix()))).app_names[-1:] != [
-        "sideman"
-    ]:
+    path, match = sites.resolved(reverse("sideman:grant"))
+    if match.app_names[-1:] != ["sideman"]:
         fix = "Move sideman.urls above it in urlpatterns."
         yield _error(9, f"{path} is answered by the pattern {match.route!r}.", fix)
 

@@ -9,7 +9,7 @@ from django.db.models import Model
 
 from sideman.conf import per_process, setting
 
-# Unfold's own overrides change how a page looks, not which rows it has.
+# Unfold's own overrides change how a page looks, not which rows and fields it has.
 STOCK_ADMINS = ("django.", "unfold.")
 
 

@@ -88,6 +88,8 @@ def _page(request: Any, context: Any) -> dict[str, str]:
         return {"view": "other"}
     view = (match.url_name or "").removeprefix(f"{opts.app_label}_{opts.model_name}_")
     page = {"view": view if view in _MODEL_VIEWS else "other", "model": opts.label_lower}
+    if view == "add":
+        page["name"] = str(opts.verbose_name)
     if "object_id" in match.kwargs:
         from sideman.secrecy import has_secret_key
 

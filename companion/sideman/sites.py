@@ -2,11 +2,21 @@
 
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from django.contrib import admin
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, URLResolver, get_resolver, get_urlconf, reverse
+from django.urls import (
+    NoReverseMatch,
+    ResolverMatch,
+    URLResolver,
+    get_resolver,
+    get_script_prefix,
+    get_urlconf,
+    resolve,
+    reverse,
+)
 from django.utils.module_loading import import_string
 
 from sideman.conf import per_process, setting
@@ -43,6 +53,12 @@ def model_url(model: Any, view: str) -> str | None:
     """A model's changelist, add or change URL; the last has `:pk` for the key."""
     name = f"{model._meta.app_label}_{model._meta.model_name}_{view}"
     return admin_url(name, ":pk") if view == "change" else admin_url(name)
+
+
+def resolved(url: str) -> tuple[str, ResolverMatch]:
+    """The path_info of a URL that reverse() gave, and what answers it."""
+    path_info = "/" + unquote(url.removeprefix(get_script_prefix()))
+    return path_info, resolve(path_info)
 
 
 def mounted_sites(resolver: URLResolver, outer: str = "") -> Iterator[tuple[Any, str]]:

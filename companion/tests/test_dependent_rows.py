@@ -128,6 +128,20 @@ def test_a_link_table_needs_its_field_or_an_inline(register):
     assert "tags" in fields_in(grant, Order) and "orders" in fields_in(grant, Tag)
 
 
+def test_a_narrowed_link_table_does_not_open_its_relation(register):
+    register(Order, fields=["status"])
+    red = OrderTags.objects.filter(tag="red")
+    register(
+        OrderTags,
+        get_queryset=lambda *args: red,
+        has_view_permission=lambda *args: True,
+        list_display=["order", "tag"],
+    )
+    grant = grant_for(staff("view_order", "view_tag"))
+    assert rows_in(grant, OrderTags, "tag") == ["red", "red"]
+    assert "tags" not in fields_in(grant, Order)
+
+
 def test_a_through_model_gives_staff_only_its_keys(register):
     Club.objects.create().members.set([1, 3])
     register(Club, readonly_fields=["members"])

@@ -70,7 +70,6 @@ WITH_A_SUBQUERY = {
     "filtered relation": orders.annotate(
         big=FilteredRelation("lines", condition=Q(lines__quantity=3))
     ).filter(big__isnull=False),
-    "join with no condition left": orders.filter(Q(lines__cost=0) | ~Q(lines__cost__in=[])),
     "extra": orders.extra(where=["shop_order.rep = %s"], params=[2]),
     "raw": orders.alias(double=RawSQL("shop_order.rep * %s", [2])).filter(double=2),
     "slice": orders.order_by("-total")[1:3],
@@ -78,6 +77,9 @@ WITH_A_SUBQUERY = {
     "parent's column": Company.objects.filter(country="DE"),
     "late filter": QuerySet(Order, FiltersLate(Order)),
 }
+if django.VERSION >= (5, 0):
+    # Django drops a condition that every integer meets, but keeps its inner join.
+    WITH_A_SUBQUERY["join with no condition left"] = orders.filter(lines__cost__gte=-(10**30))
 
 
 @pytest.fixture
@@ -131,6 +133,16 @@ def test_what_cannot_be_compiled_hides_the_model(grant_of, queryset, reason):
     assert grant["hidden"] == {"shop.order": reason}
     assert "shop.order" not in grant["models"] and "shop.order_tags" not in grant["models"]
     assert rows_in(grant, Line) == [4]  # the one line that has no order
+
+
+def test_the_queryset_is_the_changelists(register):
+    def get_queryset(self, request):
+        is_ours = request.resolver_match.url_name == "shop_order_changelist"
+        is_ours &= (request.method, request.path) == ("GET", "/office/shop/order/")
+        return orders.filter(rep=1) if is_ours else orders
+
+    register(Order, get_queryset=get_queryset)
+    assert rows_in(grant_for(superuser()), Order) == [1, 3]
 
 
 def test_an_admin_that_raises_hides_only_its_model(register):

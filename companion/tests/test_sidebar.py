@@ -74,7 +74,7 @@ ANN = {"model": "shop.customer", "pk": "1", "label": '"><img src=x> <ag-ui-chat'
         ("shop/", {"view": "other"}),
         ("password_change/", {"view": "other"}),
         ("shop/order/", {"view": "changelist", "model": "shop.order"}),
-        ("shop/order/add/", {"view": "add", "model": "shop.order"}),
+        ("shop/order/add/", {"view": "add", "model": "shop.order", "name": "order"}),
         *((f"shop/customer/1/{v}/", {"view": v, **ANN}) for v in ("change", "delete", "history")),
         (
             "shop/tag/x_5Fy_2Fz/change/",

@@ -20,6 +20,7 @@ from sideman.grants.changelists import describe_pages
 from sideman.grants.inlines import add_inlines
 from sideman.grants.links import add_link_tables, link_tables
 from sideman.grants.log_entries import add_log_entries
+from sideman.grants.posing import changelist_queryset
 from sideman.sites import admin_site, is_superuser
 
 
@@ -62,7 +63,7 @@ def _add_registered(draft: Draft) -> None:
         with draft.deciding(model):
             if not admin.has_view_or_change_permission(request):
                 continue
-            access = draft.rows(model, admin.get_queryset(request))
+            access = draft.rows(model, changelist_queryset(admin, request))
             access.admin = admin
             access.opens_rows = draft.superuser or shown.opens_every_row(admin, request)
             if not draft.superuser:

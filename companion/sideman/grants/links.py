@@ -27,14 +27,21 @@ def add_link_tables(draft: Draft, shown_inline: list[Any]) -> None:
                 through._meta.get_field(name)
                 for name in (field.m2m_field_name(), field.m2m_reverse_field_name())
             ]
-            known = draft.models.get(through)
-            # Whoever sees both keys of the table's rows can follow the relation by hand.
-            sees_keys = known and all(known.reads(key.name) for key in keys)
+            sees_keys = _sees_keys(through, keys, draft)
             if owner.fields is not None and (sees_keys or through in shown_inline):
                 owner.fields.add(field.name)
             is_open = not draft.is_settled(through) and through not in draft.registry
             if is_open and owner.reads(field.name):
                 draft.models[through] = _access(through, keys, draft)
+
+
+def _sees_keys(through: Any, keys: list[Any], draft: Draft) -> bool:
+    """Whoever sees both keys of the table's rows can follow the relation by hand."""
+    known = draft.models.get(through)
+    # A relation's hop through an automatic table applies no scope.
+    if known is None or (through._meta.auto_created and known.scope is not None):
+        return False
+    return all(known.reads(key.name) for key in keys)
 
 
 def _access(through: Any, keys: list[Any], draft: Draft) -> Access:

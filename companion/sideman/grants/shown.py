@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from sideman.conf import per_process
 from sideman.grants.any_row import DependsOnRow, for_any_row
-from sideman.labels import fields_along, key_fields, models_named_by, overrides
+from sideman.labels import STOCK_ADMINS, fields_along, key_fields, models_named_by, overrides
 
 _NO_ROW = object()
 _VIEW_HOOKS = ("has_view_permission", "has_view_or_change_permission", "get_object")
@@ -67,7 +67,7 @@ def form_names(admin: Any, request: HttpRequest, page_admin: Any) -> set[str]:
         )
         return _own_fields(admin.model, flatten_fieldsets(fieldsets or []))
 
-    if admin.fieldsets or admin.fields or overrides(admin, *_FORM_HOOKS):
+    if admin.fieldsets or admin.fields or overrides(admin, *_FORM_HOOKS, stock=STOCK_ADMINS):
         return ask()
     # Building a form takes milliseconds, and with no hook it is the same for every user.
     options = (admin.form, tuple(admin.exclude or ()), tuple(admin.readonly_fields))

@@ -90,7 +90,7 @@ def _describe_type(field: Any, connection: Any) -> dict[str, Any]:
 
 def _is_transformed(field: Any) -> bool:
     inner = getattr(field, "base_field", None)
-    return overrides(field, *_CONVERSIONS) or (inner is not None and _is_transformed(inner))
+    return overrides(type(field), *_CONVERSIONS) or (inner is not None and _is_transformed(inner))
 
 
 def _choices(field: Any) -> list[list[Any]]:

@@ -44,6 +44,8 @@ DATABASES = {
     "default": json.loads(os.environ.get("TEST_DATABASE", "null")) or dict(SQLITE),
     "archive": SQLITE | {"TEST": {"DEPENDENCIES": []}},
 }
+# The shop has no migrations, so the tables that it points to must be made along with its own.
+MIGRATION_MODULES = dict.fromkeys(["admin", "auth", "contenttypes", "sessions"])
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STATIC_URL = "/static/"
 TIME_ZONE = "America/New_York"

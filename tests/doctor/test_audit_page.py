@@ -1,0 +1,98 @@
+"""The audit page in Chromium, under a strict CSP and with the functions on another origin."""
+
+import csv
+import shutil
+
+import pytest
+from harness import Call
+from playwright.sync_api import expect, sync_playwright
+
+FORMULA = '=HYPERLINK("x") <img src=x>, é\nsecond line'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def open_admin(browser):
+    with browser.new_context() as context:
+
+        def log_in(site):
+            page = context.new_page()
+            page.goto(f"{site.url}/admin/")
+            page.fill("[name=username]", "admin")
+            page.fill("[name=password]", "admin")
+            with page.expect_navigation():
+                page.press("[name=password]", "Enter")
+            return page
+
+        yield log_in
+
+
+def export(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export CSV").click()
+    assert download.value.path().read_bytes().startswith(b"\xef\xbb\xbf")
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_real_turns_are_listed_filtered_and_exported(launch, model, open_admin):
+    stack = launch.stack(model, site_env={"DEMO_CSP": "strict"}, cross_origin=True)
+    model.reply(Call("count_model", app_label="shop", model="Order"))
+    model.respond = lambda request: ["Done."]
+    stack.user("rep").stream(FORMULA)
+    stack.user("clerk").stream("Hello")
+
+    page = open_admin(stack.site)
+    page.get_by_role("link", name="Agent audit").click()
+    rows = page.locator("#audit-records tbody tr")
+    expect(rows).to_contain_text(["Hello", "<img src=x>"])
+    page.get_by_text("count_model").click()
+    expect(rows.last.get_by_text("SELECT")).to_be_visible()
+
+    page.get_by_label("Username").fill("rep")
+    page.get_by_role("button", name="Filter").click()
+    expect(rows).to_have_count(1)
+    [record] = export(page)
+    assert (record["username"], record["question"]) == ("rep", f"'{FORMULA}")
+
+    page.get_by_label("To", exact=True).fill("2020-01-01")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.locator("#audit-status")).to_have_text("No records match.")
+    stack.sideman.stop()
+    page.reload()
+    expect(page.locator("#audit-status")).to_contain_text("could not be loaded")
+
+
+def test_paging_passes_empty_pages_and_an_expired_grant(launch, open_admin):
+    """The route is scripted here, since the real one gives an empty page only by chance."""
+    pages = {None: (50, "a"), "a": (0, "b"), "b": (3, None)}
+    grants = []
+
+    def answer(route):
+        body = route.request.post_data_json
+        grants.append(body["grant"])
+        if body.get("cursor") and body["grant"] == grants[0]:
+            return route.fulfill(status=401, json={"error": "The grant has expired."})
+        count, cursor = pages[body.get("cursor")]
+        record = {"at": "2026-03-01T03:30:00Z", "username": "rep", "question": "-1+2"}
+        route.fulfill(json={"records": [record] * count, "cursor": cursor})
+
+    site = launch.site({"DEMO_ADMIN": "unfold"})
+    page = open_admin(site)
+    expect(page.locator("a[href='/sideman/audit/']")).to_have_count(1)
+    page.route("**/cfg/mcp/agent/audit/", answer)
+    page.goto(f"{site.url}/sideman/audit/")
+    rows, more = page.locator("#audit-records tbody tr"), page.get_by_text("Show more")
+    expect(rows).to_have_count(50)
+    expect(rows.first).to_contain_text("4:30:00")  # in Paris, the site's zone
+    more.click()
+    expect(rows).to_have_count(53)
+    expect(more).to_be_hidden()
+    assert [record["question"] for record in export(page)] == ["'-1+2"] * 53
