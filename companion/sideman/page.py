@@ -1,9 +1,10 @@
 """What the sidebar needs to know about the admin once the chat opens."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from django.apps import apps
 from django.contrib.contenttypes.admin import GenericInlineModelAdmin
 from django.forms.models import _get_foreign_key
 from django.http import HttpRequest
@@ -12,7 +13,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext
 
 from sideman import secrecy
-from sideman.conf import setting
+from sideman.conf import per_process, setting
 from sideman.grants.shown import inlines_of
 from sideman.manifest.fields import kind_of
 from sideman.sidebar import user_hash
@@ -106,21 +107,43 @@ def _default_prefix(inline: Any) -> str:
 
 
 def _secrets(models: list[Any]) -> dict[str, Any]:
-    fields, labels = {}, {}
+    # "*" is for where the sidebar cannot tell whose field it is looking at.
+    secret, lifted = {"*": _every_secret_field()}, {}
     for model in models:
-        own = [*model._meta.fields, *model._meta.many_to_many]
+        label, own = _label(model), _form_fields(model)
         # Nothing of a model that is left out may be read from its pages either.
-        secret = list(filter(secrecy.is_secret, own)) if secrecy.is_published(model) else own
-        if secret:
-            fields[_label(model)] = [field.name for field in secret]
-            labels[_label(model)] = [str(capfirst(field.verbose_name)) for field in secret]
+        is_published = secrecy.is_published(model)
+        secret[label] = list(filter(secrecy.is_secret, own)) if is_published else own
+        lifted[label] = [
+            field.name
+            for field in own
+            if secrecy.is_secret_name(field.name) and field not in secret[label]
+        ]
+    secret = {label: fields for label, fields in secret.items() if fields}
     return {
         "words": sorted(secrecy.WORDS),
         "visible": secrecy.visible_names(),
-        "fields": fields,
-        "labels": labels,
-        "json": sorted({f.name for m in models for f in m._meta.fields if kind_of(f) == "json"}),
+        "lifted": {label: names for label, names in lifted.items() if names},
+        "fields": {label: _unique(f.name for f in fields) for label, fields in secret.items()},
+        "labels": {
+            label: _unique(capfirst(field.verbose_name) for field in fields)
+            for label, fields in secret.items()
+        },
+        "json": _unique(f.name for m in models for f in m._meta.fields if kind_of(f) == "json"),
     }
+
+
+def _form_fields(model: Any) -> list[Any]:
+    return [*model._meta.fields, *model._meta.many_to_many]
+
+
+@per_process
+def _every_secret_field() -> list[Any]:
+    return [f for model in apps.get_models() for f in _form_fields(model) if secrecy.is_secret(f)]
+
+
+def _unique(names: Iterable[Any]) -> list[str]:
+    return sorted(set(map(str, names)))
 
 
 def _starters(models: set[Any]) -> Iterator[dict[str, str]]:

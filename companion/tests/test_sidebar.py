@@ -193,12 +193,22 @@ def test_the_page_document(configure):
         "shop.customer.change": "/office/shop/customer/:pk/change/",
         "shop.customer.add": "/office/shop/customer/add/",
     }
-    assert page["secrets"]["fields"]["shop.customer"] == ["tax_id", "api_key"]
-    assert page["secrets"]["labels"]["shop.customer"] == ["Tax id", "Api key"]
+    assert page["secrets"]["fields"]["shop.customer"] == ["api_key", "tax_id"]
+    assert page["secrets"]["labels"]["shop.customer"] == ["Api key", "Tax id"]
     assert page["secrets"]["searches"] == ["shop.customer"]
     assert page["secrets"]["json"] == ["extra", "keywords"]
     assert page["starters"] == [{"text": "Hello"}, {"text": "Late?", "model": "shop.order"}]
     assert page["strings"] == {"Send": "Save"}
+
+
+def test_secrets_of_other_models_and_lifted_names(configure):
+    configure(NOT_SECRET=["shop.Customer.api_key"], EXCLUDE_MODELS=["shop.Tag"])
+    user = staff("view_order", username="other")
+    secrets = browser(user).get("/agent/page/").json()["secrets"]
+    assert "shop.customer" not in secrets["fields"] and "tax_id" in secrets["fields"]["*"]
+    secrets = browser(staff("view_customer", "view_tag")).get("/agent/page/").json()["secrets"]
+    assert secrets["lifted"] == {"shop.customer": ["api_key"]}
+    assert secrets["fields"]["shop.tag"] == ["code"] and "code" not in secrets["fields"]["*"]
 
 
 def test_inline_prefixes_are_the_admins_own(register, rf):
