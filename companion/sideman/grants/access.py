@@ -69,6 +69,7 @@ class Draft:
             self.models.pop(model, None)
             if isinstance(error, Unreadable):
                 self.hidden[model] = str(error)
+                logger.info("Sideman hides %s: %s", model._meta.label, error)
             else:
                 self.hidden[model] = f"its admin or manager raised {type(error).__name__}"
                 logger.warning("Sideman hides %s", model._meta.label, exc_info=True)

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from sideman.conf import per_process
 from sideman.grants.any_row import DependsOnRow, for_any_row
+from sideman.grants.posing import changelist_queryset
 from sideman.labels import STOCK_ADMINS, fields_along, key_fields, models_named_by, overrides
 
 _NO_ROW = object()
@@ -94,7 +95,7 @@ def for_each_row(ask: Callable[[Any], Any], admin: Any, request: HttpRequest) ->
     try:
         return for_any_row(ask)
     except DependsOnRow:
-        row = admin.get_queryset(request).first() if is_trusted(admin) else None
+        row = changelist_queryset(admin, request).first() if is_trusted(admin) else None
         return None if row is None else ask(row)
 
 
