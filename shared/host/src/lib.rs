@@ -1,0 +1,15 @@
+//! What a process gets from its surroundings: settings, the one HTTP client, AWS credentials.
+
+#[cfg(feature = "aws")]
+mod aws;
+mod http;
+#[cfg(feature = "aws")]
+mod secrets;
+mod settings;
+
+#[cfg(feature = "aws")]
+pub use aws::Aws;
+pub use http::{describe_failure, extra_roots, http_client};
+#[cfg(feature = "aws")]
+pub use secrets::with_stored_secrets;
+pub use settings::{SetupError, Settings};

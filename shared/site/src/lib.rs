@@ -1,0 +1,25 @@
+//! What Django says about a site and a user, and the client that asks it.
+//!
+//! Fields, relations and scopes are reachable only through a [`Table`], and a `Table` only through
+//! an [`Access`], so code in other crates cannot name a column that the grant does not allow.
+
+mod access;
+mod companion;
+mod error;
+mod grant;
+mod keys;
+mod logins;
+mod manifest;
+mod secrecy;
+
+pub use access::{Access, Link, Table};
+pub use companion::{Companion, Credentials};
+pub use error::SiteError;
+pub use grant::{ScopePart, ScopeValue, User};
+pub use keys::{Keys, SIGNATURE_HEADER};
+pub use logins::Site;
+pub use manifest::{
+    Admin, Command, Database, Field, GenericKey, Hop, Index, Kind, Manifest, Model, Ordering, Relation, SiteTool,
+    ValueType, Vendor,
+};
+pub use secrecy::Secrecy;

@@ -1,0 +1,172 @@
+//! Reads the value side of one condition.
+
+use serde_json::Value as Json;
+use sideman_site::{Kind, ValueType, Vendor};
+
+use super::filter::{Resolver, Test};
+use super::literal::{self, as_list};
+use super::lookup::{EXACT, Lookup, Pattern};
+use super::operand::{Operand, check_json_key};
+use crate::context::Context;
+use crate::error::{QueryError, Result, excerpt, refuse};
+use crate::value::Value;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Argument<'a> {
+    Value(Value),
+    Field(Box<Operand<'a>>),
+}
+
+pub(crate) fn test<'a>(context: &Context<'a>, resolve: Resolver<'_, 'a>, operand: Operand<'a>, lookup: Lookup, given: &Json) -> Result<Test<'a>> {
+    let equality = matches!(lookup, EXACT | Lookup::Match { pattern: Pattern::Whole, .. });
+    // In JSON, null is a value like any other.
+    let (lookup, given) = match (given.is_null() && equality, operand.kind()) {
+        (true, Kind::Json) => (EXACT, given),
+        (true, _) => (Lookup::IsNull, &Json::Bool(true)),
+        (false, _) => (lookup, given),
+    };
+    let reader = ArgumentReader { context, resolve, operand: &operand, lookup };
+    let arguments = reader.all(given)?;
+    Ok(Test { operand, lookup, arguments, given: given.clone() })
+}
+
+struct ArgumentReader<'r, 'a> {
+    context: &'r Context<'a>,
+    resolve: Resolver<'r, 'a>,
+    operand: &'r Operand<'a>,
+    lookup: Lookup,
+}
+
+impl<'a> ArgumentReader<'_, 'a> {
+    fn all(&self, given: &Json) -> Result<Vec<Argument<'a>>> {
+        if self.lookup == Lookup::IsNull {
+            return Ok(vec![Argument::Value(self.typed(given, &Kind::Boolean.into())?)]);
+        }
+        self.check_operand()?;
+        let (path, list) = (self.operand.path(), as_list(given));
+        if list.len() > self.context.limits.list_values {
+            refuse!("A list may hold at most {} values.", self.context.limits.list_values);
+        }
+        let items = match self.lookup {
+            Lookup::Range if list.len() != 2 => refuse!("{path}__range takes a list of two values, the lowest and the highest."),
+            Lookup::HasKeys | Lookup::HasAnyKeys if list.is_empty() => refuse!("{path}__{} takes at least one key.", self.lookup.name()),
+            Lookup::In | Lookup::Range | Lookup::HasKeys | Lookup::HasAnyKeys => list,
+            _ => std::slice::from_ref(given),
+        };
+        // As in Django, null is in no list.
+        items.iter().filter(|item| self.lookup != Lookup::In || !item.is_null()).map(|item| self.one(item)).collect()
+    }
+
+    fn check_operand(&self) -> Result<()> {
+        self.operand.require_comparable()?;
+        if self.operand.holds_json_items() {
+            self.operand.require_sortable()?;
+        }
+        if self.context.vendor == Vendor::Sqlite && matches!(self.lookup, Lookup::Contains | Lookup::ContainedBy) {
+            refuse!("SQLite has no {} for JSON. Compare a key instead, as in {}__some_key.", self.lookup.name(), self.operand.path());
+        }
+        Ok(())
+    }
+
+    fn one(&self, given: &Json) -> Result<Argument<'a>> {
+        if let Some(reference) = given.get("$field") {
+            return self.field(given, reference).map(|operand| Argument::Field(Box::new(operand)));
+        }
+        let value = match (self.lookup, self.operand.kind()) {
+            (Lookup::Match { .. }, _) => self.typed(given, &Kind::Text.into())?,
+            (Lookup::HasKey | Lookup::HasKeys | Lookup::HasAnyKeys, _) => {
+                let key = self.typed(given, &Kind::Text.into())?;
+                check_json_key(self.context, &key.to_string())?;
+                key
+            }
+            (_, Kind::Json) => self.json(given)?,
+            (EXACT | Lookup::In, _) => self.typed(self.choice_for(given)?, &self.operand.value_type)?,
+            _ => self.typed(given, &self.operand.value_type)?,
+        };
+        Ok(Argument::Value(value))
+    }
+
+    fn json(&self, given: &Json) -> Result<Value> {
+        if let Some(key) = self.context.secrecy().find_secret(given) {
+            check_json_key(self.context, key)?;
+        }
+        let orders = matches!(self.lookup, Lookup::Compare(_) | Lookup::Range) && self.lookup != EXACT;
+        if orders && !(given.is_number() || given.is_string()) {
+            refuse!("{}__{} takes a number or text, not {}.", self.operand.path(), self.lookup.name(), excerpt(given));
+        }
+        Ok(Value::Json(given.to_string()))
+    }
+
+    /// The stored value of the choice that `given` is the label of, or else `given`.
+    fn choice_for<'j>(&self, given: &'j Json) -> Result<&'j Json> where 'a: 'j {
+        let (choices, Some(text)) = (self.operand.choices(), given.as_str()) else { return Ok(given) };
+        let spelled = |value: &Json| literal::scalar_text(value).unwrap_or_default();
+        if choices.iter().any(|(value, _)| spelled(value) == text) {
+            return Ok(given);
+        }
+        let text = text.trim().to_lowercase();
+        let mut meant = choices.iter().filter(|(value, label)| !value.is_null() && (label.to_lowercase() == text || spelled(value).to_lowercase() == text));
+        match (meant.next(), meant.next()) {
+            (Some((first, _)), Some((second, _))) => refuse!("{given} could be {first} or {second} for {}. Give the stored value.", self.operand.path()),
+            (only, _) => Ok(only.map_or(given, |(value, _)| value)),
+        }
+    }
+
+    fn field(&self, given: &Json, reference: &Json) -> Result<Operand<'a>> {
+        let Some(path) = reference.as_str().filter(|_| given.as_object().is_some_and(|object| object.len() == 1)) else {
+            refuse!("To compare with another field, write {{\"$field\": \"its_name\"}}.");
+        };
+        let (other, rest) = (self.resolve)(path)?;
+        let (other, _) = other.with_lookup(self.context, &[&rest[..], &["isnull"]].concat())?;
+        other.require_sortable()?;
+        let family = |operand: &Operand| match operand.kind() {
+            Kind::Float | Kind::Decimal => Kind::Integer,
+            Kind::Datetime => Kind::Date,
+            kind => kind,
+        };
+        let comparable = match self.lookup {
+            Lookup::Match { .. } => other.kind() == Kind::Text,
+            _ => family(self.operand) == family(&other),
+        };
+        if !comparable || self.operand.kind() == Kind::Json {
+            refuse!("{} ({}) cannot be compared with the field {} ({}).", self.operand.path(), self.operand.kind(), other.path(), other.kind());
+        }
+        Ok(other)
+    }
+
+    fn typed(&self, given: &Json, value_type: &ValueType) -> Result<Value> {
+        literal::read(given, value_type, &self.context.clock).ok_or_else(|| {
+            let path = self.operand.path();
+            let mut message = format!("{} is not a value for {path}, which takes {}.", excerpt(given), literal::accepted_form(value_type));
+            if let Some(advice) = self.advice(given, &path) {
+                message = format!("{message} {advice}");
+            }
+            QueryError(message)
+        })
+    }
+
+    fn advice(&self, given: &Json, path: &str) -> Option<String> {
+        let column = self.operand.bare_column();
+        let related = column.and_then(|column| match column.link() {
+            Some(link) => Some((path.to_owned(), link.target)),
+            None if column.named == super::path::Named::Key && !column.steps.is_empty() => Some((path.rsplit_once("__")?.0.to_owned(), column.owner)),
+            None => None,
+        });
+        Some(match given.as_str().map(str::to_lowercase).as_deref() {
+            Some("desc" | "descending" | "max") => format!("To sort, use order_by: [\"-{path}\"]."),
+            Some("asc" | "ascending" | "min") => format!("To sort, use order_by: [\"{path}\"]."),
+            Some(text) if text.starts_with(['>', '<']) => format!("To compare, use a key such as {path}__gt or {path}__lte."),
+            _ if given.is_array() => format!("For any of several values use {path}__in; for a span, {path}__range."),
+            _ if given.is_null() => format!("To test for no value, use {path}__isnull."),
+            _ if !self.operand.choices().is_empty() => {
+                let choices = self.operand.choices().iter().take(20).map(|(value, label)| format!("{value} ({label})"));
+                format!("Its choices are {}.", choices.collect::<Vec<_>>().join(", "))
+            }
+            _ => {
+                let (path, target) = related?;
+                let (name, _) = target.fields().find(|(_, field)| field.value_type.kind == Kind::Text)?;
+                format!("To match the related row by text, use a key such as {path}__{name}.")
+            }
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! From a call's names and values to typed conditions and operands that the grant allows.
+
+pub(crate) mod arguments;
+pub(crate) mod expression;
+pub(crate) mod filter;
+pub(crate) mod literal;
+pub(crate) mod lookup;
+pub(crate) mod operand;
+pub(crate) mod path;
+pub(crate) mod search;

@@ -1,0 +1,146 @@
+//! Follows `customer__country` from a table to a column, through the grant at every step.
+
+use std::collections::VecDeque;
+
+use sideman_site::{Field, Hop, Link, Table};
+
+use crate::context::Context;
+use crate::error::{Result, excerpt, nearest, refuse, suggestion};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Column<'a> {
+    pub steps: Vec<Link<'a>>,
+    /// The model that has the field.
+    pub owner: Table<'a>,
+    pub name: &'a str,
+    pub field: &'a Field,
+    pub named: Named,
+}
+
+/// What the path's last name was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Named {
+    Field,
+    /// A foreign key by its own name, not as `<name>_id`.
+    ForeignKey,
+    /// `pk`, or a relation with no column on this side. The column is the first of the key.
+    Key,
+}
+
+impl<'a> Column<'a> {
+    pub fn new(steps: &[Link<'a>], owner: Table<'a>, (name, field): (&'a str, &'a Field), named: Named) -> Self {
+        Self { steps: steps.to_vec(), owner, name, field, named }
+    }
+
+    /// Every column of the key of `owner`, which `steps` lead to. There is at least one.
+    pub fn key(steps: &[Link<'a>], owner: Table<'a>) -> Result<Vec<Self>> {
+        let column = |name: &String| Some(Self::new(steps, owner, owner.field(name)?, Named::Field));
+        match owner.model().key.iter().map(column).collect::<Option<Vec<_>>>() {
+            Some(columns) if !columns.is_empty() => Ok(columns),
+            _ => refuse!("{} has no readable key.", owner.name()),
+        }
+    }
+
+    pub fn first_of_key(steps: &[Link<'a>], owner: Table<'a>) -> Result<Self> {
+        Ok(Self { named: Named::Key, ..Self::key(steps, owner)?.remove(0) })
+    }
+
+    /// The joins from the query's own table to the one that holds the column.
+    pub fn hops(&self) -> Vec<&'a Hop> {
+        self.steps.iter().flat_map(|step| &step.relation.hops).chain(&self.field.via).collect()
+    }
+
+    pub fn is_many(&self) -> bool {
+        self.steps.iter().any(Link::is_many)
+    }
+
+    pub fn stands_for_composite_key(&self) -> bool {
+        self.named == Named::Key && self.owner.model().key.len() > 1
+    }
+
+    /// Where a foreign key points, if the user may go there.
+    pub fn link(&self) -> Option<Link<'a>> {
+        self.owner.link(self.name)
+    }
+
+    pub fn path(&self) -> String {
+        self.steps.iter().map(|step| step.name).chain([self.name]).collect::<Vec<_>>().join("__")
+    }
+
+    pub fn label(&self) -> String {
+        let steps = self.steps.iter().map(|step| step.name.replace('_', " "));
+        let own = (self.named != Named::Key || self.steps.is_empty()).then(|| self.field.verbose_name.clone());
+        steps.chain(own).collect::<Vec<_>>().join(" › ")
+    }
+}
+
+/// Resolves `path` from `table`, which `steps` lead to. Also gives the names that follow the column.
+pub(crate) fn resolve<'a, 'p>(context: &Context<'a>, steps: &[Link<'a>], mut table: Table<'a>, path: &'p str) -> Result<(Column<'a>, Vec<&'p str>)> {
+    let mut names: VecDeque<&str> = path.trim().split("__").collect();
+    let mut steps = steps.to_vec();
+    loop {
+        let mut name = names.pop_front().unwrap_or_default();
+        if let Some((first, rest)) = name.split_once('.') {
+            name = first;
+            names.push_front(rest);
+        }
+        let is_key = name == "pk";
+        let name = if is_key { table.model().key.first().map_or("", String::as_str) } else { name };
+        let next = names.front().and_then(|next| next.split('.').next());
+        let goes_on = |link: &Link| next.is_some_and(|next| next == "pk" || link.target.field(next).is_some() || link.target.link(next).is_some());
+        let column = match (table.field(name), table.link(name)) {
+            (_, Some(link)) if goes_on(&link) => {
+                table = step(context, &mut steps, link)?;
+                continue;
+            }
+            _ if is_key => Column::first_of_key(&steps, table)?,
+            (Some(found), _) => {
+                let by_own_name = found.1.attname.is_some() && found.0 == name;
+                Column::new(&steps, table, found, if by_own_name { Named::ForeignKey } else { Named::Field })
+            }
+            (None, Some(link)) => {
+                table = step(context, &mut steps, link)?;
+                Column::first_of_key(&steps, table)?
+            }
+            (None, None) => return Err(unknown_name(table, name)),
+        };
+        return Ok((column, names.into()));
+    }
+}
+
+/// Adds a step to a path, and gives the table that it reaches.
+pub(crate) fn step<'a>(context: &Context<'a>, steps: &mut Vec<Link<'a>>, link: Link<'a>) -> Result<Table<'a>> {
+    if steps.len() >= context.limits.path_steps {
+        refuse!("A path may cross at most {} relations.", context.limits.path_steps);
+    }
+    let access = link.target.access();
+    if link.relation.hops.iter().filter_map(|hop| access.table_at(hop)).any(|table| table.alias() != context.root.alias()) {
+        refuse!("{} is in another database than {}. Query each of them by itself.", link.target.name(), context.root.name());
+    }
+    steps.push(link);
+    Ok(link.target)
+}
+
+/// The same error whether the name does not exist or the user may not see it.
+pub(crate) fn unknown_name(table: Table, name: &str) -> crate::QueryError {
+    if let Some((_, key)) = table.generic_keys().find(|(known, _)| *known == name) {
+        return crate::QueryError(format!(
+            "{name} is a generic key: it can be nested with prefetch_related, and filtered through {} and {}.",
+            key.type_field, key.id_field
+        ));
+    }
+    let mut names: Vec<&str> = table.fields().map(|(name, _)| name).collect();
+    names.extend(table.links().map(|link| link.name).filter(|name| table.field(name).is_none()));
+    let one_step_away: Vec<String> = table
+        .links()
+        .filter(|link| !link.is_many() && link.target.field(name).is_some())
+        .map(|link| format!("{}__{name}", link.name))
+        .take(3)
+        .collect();
+    let advice = if one_step_away.is_empty() || !nearest(name, names.iter().copied()).is_empty() {
+        suggestion(name, &names)
+    } else {
+        format!("Did you mean {}?", one_step_away.join(" or "))
+    };
+    crate::QueryError(format!("{} has no field '{}' that you can read. {advice}", table.name(), excerpt(name)))
+}

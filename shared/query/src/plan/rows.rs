@@ -1,0 +1,175 @@
+//! The plan for a list of rows: the columns of one statement, and how they become nested objects.
+
+use sideman_site::{Link, Table};
+
+use super::order::{Order, plan_order};
+use crate::context::Context;
+use crate::error::{Result, excerpt, refuse};
+use crate::parse::operand::Operand;
+use crate::parse::path::{self, Column};
+
+const MOST_NESTED: usize = 16;
+const MOST_FIELDS: usize = 200;
+
+/// One statement's columns and order.
+#[derive(Debug)]
+pub(crate) struct RowsPlan<'a> {
+    pub context: Context<'a>,
+    pub columns: Vec<Operand<'a>>,
+    pub order: Vec<Order<'a>>,
+    pub shape: Shape<'a>,
+    /// For a nested statement, the cells that hold the key of its own model.
+    pub key: Vec<usize>,
+}
+
+/// One JSON object.
+#[derive(Debug, Default)]
+pub(crate) struct Shape<'a> {
+    pub members: Vec<(String, Member<'a>)>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Member<'a> {
+    Cell(usize),
+    /// A composite key.
+    Cells(Vec<usize>),
+    /// A joined row, which is absent if the cell `present` is null.
+    One { present: usize, shape: Shape<'a> },
+    /// Rows from a further statement, on the model whose key is in the cells `key`.
+    Many { key: Vec<usize>, present: Box<Column<'a>>, plan: Box<RowsPlan<'a>> },
+    /// The row that a generic key names.
+    Generic { content_type: usize, id: usize },
+}
+
+/// What was asked of one model: its fields, and relations with what was asked of them.
+#[derive(Default)]
+struct Wanted<'a, 'r> {
+    fields: Vec<&'r str>,
+    nested: Vec<(&'r str, Option<Link<'a>>, Wanted<'a, 'r>)>,
+}
+
+impl<'a> RowsPlan<'a> {
+    pub fn new(context: Context<'a>, fields: &[String], nest: &[String], order_by: &[String]) -> Result<Self> {
+        if nest.len() > MOST_NESTED || fields.len() > MOST_FIELDS {
+            refuse!("A call may nest at most {MOST_NESTED} relations and name at most {MOST_FIELDS} fields.");
+        }
+        let mut wanted = Wanted::default();
+        for path in nest {
+            wanted.nest(&context, path)?;
+        }
+        for path in fields.iter().map(|path| path.trim()).filter(|path| *path != "*") {
+            wanted.add_field(path);
+        }
+        Self::build(context, &[], context.root, &wanted, order_by)
+    }
+
+    /// A plan for whole rows, looked up by key.
+    pub fn by_key(context: Context<'a>) -> Result<Self> {
+        let mut plan = Self::build(context, &[], context.root, &Wanted::default(), &[])?;
+        plan.key = plan.select_key(&[], context.root)?;
+        Ok(plan)
+    }
+
+    fn build(context: Context<'a>, steps: &[Link<'a>], table: Table<'a>, wanted: &Wanted<'a, '_>, order_by: &[String]) -> Result<Self> {
+        let order = plan_order(&context, steps, table, order_by)?;
+        let mut plan = Self { context, columns: Vec::new(), order, shape: Shape::default(), key: Vec::new() };
+        plan.shape = plan.shape(steps, table, wanted)?;
+        Ok(plan)
+    }
+
+    fn shape(&mut self, steps: &[Link<'a>], table: Table<'a>, wanted: &Wanted<'a, '_>) -> Result<Shape<'a>> {
+        let mut members: Vec<(String, Member)> = Vec::new();
+        let all: Vec<&str> = table.fields().map(|(name, _)| name).collect();
+        let nested = wanted.nested.iter().map(|(name, ..)| *name);
+        for name in if wanted.fields.is_empty() { &all } else { &wanted.fields }.iter().copied().chain(nested) {
+            if members.iter().any(|(known, _)| known == name) {
+                continue;
+            }
+            let member = match wanted.nested.iter().find(|(known, ..)| *known == name) {
+                Some((_, Some(link), inner)) => self.related(steps, table, *link, inner)?,
+                Some((_, None, _)) => self.generic(steps, table, name)?,
+                None => self.value(steps, table, name)?,
+            };
+            members.push((name.to_owned(), member));
+        }
+        Ok(Shape { members })
+    }
+
+    fn value(&mut self, steps: &[Link<'a>], table: Table<'a>, path: &str) -> Result<Member<'a>> {
+        let operand = Operand::resolve(&self.context, steps, table, path)?;
+        let Some(column) = operand.column() else { return Ok(Member::Cell(self.select(operand))) };
+        if let Some(many) = column.steps[steps.len()..].iter().position(Link::is_many) {
+            let names: Vec<_> = column.steps[steps.len()..][..=many].iter().map(|step| step.name).collect();
+            refuse!("A row has many values for {path}. Add prefetch_related: [\"{}\"], or use aggregate_model.", names.join("__"));
+        }
+        if column.stands_for_composite_key() {
+            return self.select_key(&column.steps, column.owner).map(Member::Cells);
+        }
+        Ok(Member::Cell(self.select(operand)))
+    }
+
+    fn related(&mut self, steps: &[Link<'a>], table: Table<'a>, link: Link<'a>, wanted: &Wanted<'a, '_>) -> Result<Member<'a>> {
+        if !link.is_many() {
+            let steps = [steps, &[link]].concat();
+            let present = self.select(Column::first_of_key(&steps, link.target)?.into());
+            return Ok(Member::One { present, shape: self.shape(&steps, link.target, wanted)? });
+        }
+        let mut plan = Self::build(Context { root: table, ..self.context }, &[link], link.target, wanted, &[])?;
+        plan.key = plan.select_key(&[], table)?;
+        let present = Box::new(Column::first_of_key(&[link], link.target)?);
+        Ok(Member::Many { key: self.select_key(steps, table)?, present, plan: Box::new(plan) })
+    }
+
+    fn generic(&mut self, steps: &[Link<'a>], table: Table<'a>, name: &str) -> Result<Member<'a>> {
+        let Some((_, key)) = table.generic_keys().find(|(known, _)| *known == name) else {
+            return Err(path::unknown_name(table, name));
+        };
+        let mut cell = |name: &str| Ok(self.select(Operand::resolve(&self.context.clone(), steps, table, name)?));
+        Ok(Member::Generic { content_type: cell(&key.type_field)?, id: cell(&key.id_field)? })
+    }
+
+    fn select_key(&mut self, steps: &[Link<'a>], table: Table<'a>) -> Result<Vec<usize>> {
+        Ok(Column::key(steps, table)?.into_iter().map(|column| self.select(column.into())).collect())
+    }
+
+    fn select(&mut self, operand: Operand<'a>) -> usize {
+        self.columns.push(operand);
+        self.columns.len() - 1
+    }
+}
+
+impl<'a, 'r> Wanted<'a, 'r> {
+    fn nest(&mut self, context: &Context<'a>, path: &'r str) -> Result<()> {
+        let (mut wanted, mut table, mut steps) = (self, Some(context.root), Vec::new());
+        for name in path.trim().split("__").flat_map(|name| name.split('.')) {
+            let Some(from) = table else { refuse!("Nothing can be nested under a generic key, as {} asks.", excerpt(path)) };
+            let link = from.link(name);
+            table = match link {
+                Some(link) => Some(path::step(context, &mut steps, link)?),
+                None if from.generic_keys().any(|(known, _)| known == name) => None,
+                None if from.field(name).is_some() => refuse!("{name} is not a relation of {} that you can follow. To read it, put it in fields.", from.name()),
+                None => return Err(path::unknown_name(from, name)),
+            };
+            let index = wanted.nested.iter().position(|(known, ..)| *known == name).unwrap_or_else(|| {
+                wanted.nested.push((name, link, Self::default()));
+                wanted.nested.len() - 1
+            });
+            wanted = &mut wanted.nested[index].2;
+        }
+        Ok(())
+    }
+
+    /// A path into a nested list narrows that list's rows. Any other path is a key of this row.
+    fn add_field(&mut self, path: &'r str) {
+        match self.list_under(path) {
+            Some((list, rest)) => list.add_field(rest),
+            None => self.fields.push(path),
+        }
+    }
+
+    fn list_under(&mut self, path: &'r str) -> Option<(&mut Self, &'r str)> {
+        let (first, rest) = path.split_once("__")?;
+        let (_, link, inner) = self.nested.iter_mut().find(|(name, ..)| *name == first)?;
+        if link.as_ref()?.is_many() { Some((inner, rest)) } else { inner.list_under(rest) }
+    }
+}

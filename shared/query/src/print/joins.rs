@@ -1,0 +1,161 @@
+//! The tables of one SELECT. No other code names a table, and here each comes with its scope.
+
+use sideman_site::{Hop, ScopePart, Table, Vendor};
+
+use crate::context::Context;
+use crate::error::{Result, refuse};
+use crate::parse::path::Column;
+use crate::sql::{Sql, sql};
+use crate::value::Value;
+
+/// MySQL joins at most 61 tables.
+const MOST_JOINS: usize = 60;
+const ROOT: usize = 0;
+
+pub(super) struct Joins<'a> {
+    pub context: Context<'a>,
+    outer: Vec<Join<'a>>,
+    subquery: Option<Subquery<'a>>,
+    aliases: usize,
+}
+
+struct Subquery<'a> {
+    joins: Vec<Join<'a>>,
+    /// Whether it speaks of the very related rows that the outer query has joined.
+    shares: bool,
+}
+
+struct Join<'a> {
+    path: Vec<&'a Hop>,
+    parent: usize,
+    alias: usize,
+    /// For a link table, the hops to the relation's far end: a link to a row out of scope is absent.
+    onward: &'a [Hop],
+}
+
+impl<'a> Joins<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        Self { context, outer: Vec::new(), subquery: None, aliases: ROOT }
+    }
+
+    /// Joins what the column needs, and names it.
+    pub fn column(&mut self, column: &Column<'a>) -> Result<Sql> {
+        let (mut path, mut alias) = (Vec::new(), ROOT);
+        for hops in column.steps.iter().map(|step| &step.relation.hops).chain([&column.field.via]) {
+            for (index, hop) in hops.iter().enumerate() {
+                path.push(hop);
+                alias = self.join(&path, alias, if hop.many { &hops[index + 1..] } else { &[] })?;
+            }
+        }
+        Ok(named(alias, &column.field.column))
+    }
+
+    /// The start of the column's path up to its first to-many hop that this query has not joined.
+    pub fn entry(&self, column: &Column<'a>, shares: bool) -> Option<Vec<&'a Hop>> {
+        let hops = column.hops();
+        let joined = |end: usize| shares && self.outer.iter().any(|join| join.path == hops[..=end]);
+        (0..hops.len()).find(|&end| hops[end].many && !joined(end)).map(|end| hops[..=end].to_vec())
+    }
+
+    /// Tests a condition on related rows without multiplying this query's own rows.
+    /// `needs_row` says whether the condition is false when a join finds nothing.
+    pub fn exists(&mut self, shares: bool, needs_row: impl Fn(&[&'a Hop]) -> bool, condition: impl FnOnce(&mut Self) -> Result<Sql>) -> Result<Sql> {
+        self.subquery = Some(Subquery { joins: Vec::new(), shares });
+        let condition = condition(self)?;
+        let joins = self.subquery.take().map(|subquery| subquery.joins).unwrap_or_default();
+        Ok(match joins.split_first() {
+            Some((first, rest)) if needs_row(&first.path) => {
+                let (table, on) = self.table_and_condition(first)?;
+                sql!("EXISTS (SELECT 1 FROM {0}{1} WHERE {2} AND {3})", table, self.left_joins(rest)?, on, condition)
+            }
+            _ => sql!("EXISTS (SELECT 1 FROM (SELECT 1) AS one{0} WHERE {1})", self.left_joins(&joins)?, condition),
+        })
+    }
+
+    /// The FROM and WHERE clauses.
+    pub fn finish(mut self, conditions: Vec<Sql>) -> Result<Sql> {
+        let root = self.context.root;
+        let outer = std::mem::take(&mut self.outer);
+        let conditions = self.scope(root, ROOT)?.into_iter().chain(conditions).collect();
+        Ok(sql!("FROM {0}{1}{2}", aliased(&root.model().table, ROOT), self.left_joins(&outer)?, Sql::clause("WHERE", conditions, " AND ")))
+    }
+
+    fn join(&mut self, path: &[&'a Hop], parent: usize, onward: &'a [Hop]) -> Result<usize> {
+        let is_many = path.iter().any(|hop| hop.many);
+        let joins = match &mut self.subquery {
+            Some(subquery) if is_many => {
+                let parent_is_inside = subquery.joins.iter().any(|join| join.alias == parent);
+                let is_shared = || self.outer.iter().any(|join| join.path == path) || !path[path.len() - 1].many;
+                if subquery.shares && !parent_is_inside && is_shared() { &mut self.outer } else { &mut subquery.joins }
+            }
+            _ => &mut self.outer,
+        };
+        if let Some(join) = joins.iter_mut().find(|join| join.path == path) {
+            if join.onward.is_empty() {
+                join.onward = onward;
+            }
+            return Ok(join.alias);
+        }
+        if joins.len() >= MOST_JOINS {
+            refuse!("A query may join at most {MOST_JOINS} tables.");
+        }
+        self.aliases += 1;
+        joins.push(Join { path: path.to_vec(), parent, alias: self.aliases, onward });
+        Ok(self.aliases)
+    }
+
+    fn left_joins(&mut self, joins: &[Join<'a>]) -> Result<Sql> {
+        let clauses = joins.iter().map(|join| {
+            let (table, on) = self.table_and_condition(join)?;
+            Ok(sql!(" LEFT JOIN {0} ON {1}", table, on))
+        });
+        Ok(Sql::join(clauses.collect::<Result<Vec<_>>>()?, ""))
+    }
+
+    fn table_and_condition(&mut self, join: &Join<'a>) -> Result<(Sql, Sql)> {
+        self.hop(join.path[join.path.len() - 1], join.parent, join.alias, join.onward)
+    }
+
+    fn hop(&mut self, hop: &Hop, parent: usize, alias: usize, onward: &[Hop]) -> Result<(Sql, Sql)> {
+        let access = self.context.root.access();
+        let equal = match (hop.cast, self.context.vendor) {
+            (true, Vendor::Postgresql) => "CAST({0} AS text) = CAST({1} AS text)",
+            _ => "{0} = {1}",
+        };
+        let mut on: Vec<_> = hop.on.iter().map(|(from, to)| sql!(equal, named(alias, to), named(parent, from))).collect();
+        if let Some(content_type) = &hop.content_type {
+            let side = if content_type.on == "from" { parent } else { alias };
+            on.push(sql!("{0} = {1}", named(side, &content_type.column), Sql::trusted(content_type.id)));
+        }
+        if let Some(table) = access.table_at(hop) {
+            on.extend(self.scope(table, alias)?);
+        }
+        if onward.iter().any(|hop| access.table_at(hop).is_some_and(|table| table.scope().is_some())) {
+            self.aliases += 1;
+            let (table, condition) = self.hop(&onward[0], alias, self.aliases, &onward[1..])?;
+            on.push(sql!("EXISTS (SELECT 1 FROM {0} WHERE {1})", table, condition));
+        }
+        Ok((aliased(&hop.table, alias), Sql::join(on, " AND ")))
+    }
+
+    fn scope(&self, table: Table, alias: usize) -> Result<Option<Sql>> {
+        let Some(parts) = table.scope() else { return Ok(None) };
+        let part = |part: &ScopePart| match part {
+            ScopePart::Sql(text) => Some(Sql::trusted(text)),
+            ScopePart::Row { .. } => Some(Sql::trusted(format!("r{alias}"))),
+            ScopePart::Value(value) => Value::from_scope(value, &self.context.clock).map(Sql::value),
+        };
+        let Some(parts) = parts.iter().map(part).collect::<Option<Vec<_>>>() else {
+            refuse!("The admin's rule for which rows of {} you may see holds a value that cannot be read.", table.name());
+        };
+        Ok(Some(Sql::scope(sql!("({0})", Sql::join(parts, "")))))
+    }
+}
+
+fn aliased(table: &str, alias: usize) -> Sql {
+    Sql::trusted(format!("{table} r{alias}"))
+}
+
+fn named(alias: usize, column: &str) -> Sql {
+    Sql::trusted(format!("r{alias}.{column}"))
+}

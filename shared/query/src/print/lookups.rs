@@ -1,0 +1,165 @@
+//! One test, such as `total > 5`.
+
+use sideman_site::{Kind, Vendor};
+
+use super::joins::Joins;
+use super::{dates, json};
+use crate::context::Context;
+use crate::error::Result;
+use crate::parse::arguments::Argument;
+use crate::parse::filter::Test;
+use crate::parse::lookup::{Comparison, Lookup, Pattern};
+use crate::parse::operand::Operand;
+use crate::sql::{Sql, sql};
+use crate::value::Value;
+
+impl<'a> Joins<'a> {
+    pub fn test(&mut self, test: &Test<'a>) -> Result<Sql> {
+        if let Some(by_span) = self.test_by_span(test)? {
+            return Ok(by_span);
+        }
+        let (context, operand) = (self.context, &test.operand);
+        let left = self.operand(operand)?;
+        if operand.kind() == Kind::Json {
+            return Ok(json::test(&context, &left, test));
+        }
+        if let Some(wants_null) = test.wants_null() {
+            return Ok(sql!(if wants_null { "{0} IS NULL" } else { "{0} IS NOT NULL" }, left));
+        }
+        if let Lookup::Match { pattern, ignore_case } = test.lookup {
+            return self.test_text(left, test, pattern, ignore_case);
+        }
+        let right = test.arguments.iter().map(|argument| match argument {
+            Argument::Field(other) => self.operand(other),
+            Argument::Value(value) => Ok(bound(&context, value.clone(), operand)),
+        });
+        let right = right.collect::<Result<Vec<_>>>()?;
+        Ok(match test.lookup {
+            Lookup::Contains => sql!("{0} @> {1}", left, right[0]),
+            Lookup::ContainedBy => sql!("{0} <@ {1}", left, right[0]),
+            Lookup::Overlap => sql!("{0} && {1}", left, right[0]),
+            lookup => compare(lookup, &left, right),
+        })
+    }
+
+    fn test_text(&mut self, left: Sql, test: &Test<'a>, pattern: Pattern, ignore_case: bool) -> Result<Sql> {
+        let context = self.context;
+        let value_type = &test.operand.value_type;
+        let left = match value_type.kind {
+            Kind::Ip => sql!(context.pick("HOST({0})", "{0}", "{0}"), left),
+            _ => sql!(context.pick("CAST({0} AS text)", "{0}", "{0}"), left),
+        };
+        let right = match &test.arguments[0] {
+            Argument::Field(other) => Needle::Column(self.operand(other)?),
+            Argument::Value(text) => {
+                let stored_without_dashes = value_type.kind == Kind::Uuid && value_type.db_type.as_deref() != Some("uuid");
+                let text = text.to_string();
+                Needle::Text(if stored_without_dashes && pattern != Pattern::Regex { text.replace('-', "") } else { text })
+            }
+        };
+        Ok(matches(&context, left, right, pattern, ignore_case))
+    }
+
+    fn test_by_span(&mut self, test: &Test<'a>) -> Result<Option<Sql>> {
+        let (&[(transform, Kind::Datetime)], Some(column)) = (&test.operand.transforms[..], test.operand.column()) else {
+            return Ok(None);
+        };
+        let span = |argument: Option<&Argument>| match argument? {
+            Argument::Value(value) => dates::span(&self.context, transform, value),
+            Argument::Field(_) => None,
+        };
+        let (Some((start, _)), Some((_, end))) = (span(test.arguments.first()), span(test.arguments.last())) else {
+            return Ok(None);
+        };
+        let template = match test.lookup {
+            Lookup::Compare(Comparison::Exact) | Lookup::Range => "({0} >= {1} AND {0} < {2})",
+            Lookup::Compare(Comparison::Gt) => "{0} >= {2}",
+            Lookup::Compare(Comparison::Gte) => "{0} >= {1}",
+            Lookup::Compare(Comparison::Lt) => "{0} < {1}",
+            Lookup::Compare(Comparison::Lte) => "{0} < {2}",
+            _ => return Ok(None),
+        };
+        Ok(Some(sql!(template, self.column(column)?, Sql::value(start), Sql::value(end))))
+    }
+}
+
+/// A comparison, `in` or `range`.
+pub(super) fn compare(lookup: Lookup, left: &Sql, right: Vec<Sql>) -> Sql {
+    let template = match lookup {
+        Lookup::In if right.is_empty() => return sql!("1 = 0"),
+        Lookup::In => return sql!("{0} IN ({1})", *left, Sql::join(right, ", ")),
+        Lookup::Range => return sql!("{0} BETWEEN {1} AND {2}", *left, right[0], right[1]),
+        Lookup::Compare(Comparison::Gt) => "{0} > {1}",
+        Lookup::Compare(Comparison::Gte) => "{0} >= {1}",
+        Lookup::Compare(Comparison::Lt) => "{0} < {1}",
+        Lookup::Compare(Comparison::Lte) => "{0} <= {1}",
+        _ => "{0} = {1}",
+    };
+    sql!(template, *left, right[0])
+}
+
+pub(super) enum Needle {
+    Text(String),
+    Column(Sql),
+}
+
+/// `!` is the escape because a backslash is spelled differently from one server to the next.
+pub(super) fn matches(context: &Context, left: Sql, needle: Needle, pattern: Pattern, ignore_case: bool) -> Sql {
+    let (before, after) = match pattern {
+        Pattern::Anywhere => ("%", "%"),
+        Pattern::Start => ("", "%"),
+        Pattern::End => ("%", ""),
+        Pattern::Whole | Pattern::Regex => ("", ""),
+    };
+    let as_it_is = pattern == Pattern::Regex || (pattern == Pattern::Whole && context.vendor == Vendor::Postgresql);
+    let right = match needle {
+        Needle::Text(text) if as_it_is => Sql::text(text),
+        Needle::Column(column) if as_it_is => column,
+        Needle::Text(text) => Sql::text(format!("{before}{}{after}", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))),
+        Needle::Column(column) => {
+            let escaped = sql!("REPLACE(REPLACE(REPLACE({0}, '!', '!!'), '%', '!%'), '_', '!_')", column);
+            let template = context.pick("('{0}' || {1} || '{2}')", "CONCAT('{0}', {1}, '{2}')", "('{0}' || {1} || '{2}')");
+            sql!(template, sql!(before), escaped, sql!(after))
+        }
+    };
+    let template = match (context.vendor, pattern, ignore_case) {
+        (Vendor::Postgresql, Pattern::Regex, false) => "{0} ~ {1}",
+        (Vendor::Postgresql, Pattern::Regex, true) => "{0} ~* {1}",
+        (Vendor::Postgresql, Pattern::Whole, _) => "UPPER({0}) = UPPER({1})",
+        (Vendor::Postgresql, _, true) => "UPPER({0}) LIKE UPPER({1}) ESCAPE '!'",
+        (Vendor::Mysql, Pattern::Regex, false) => "REGEXP_LIKE({0}, {1}, 'c')",
+        (Vendor::Mysql, Pattern::Regex, true) => "REGEXP_LIKE({0}, {1}, 'i')",
+        (Vendor::Mariadb, Pattern::Regex, false) => "{0} REGEXP BINARY {1}",
+        (Vendor::Sqlite, Pattern::Regex, true) => "{0} REGEXP '(?i)' || {1}",
+        (_, Pattern::Regex, _) => "{0} REGEXP {1}",
+        (Vendor::Mysql | Vendor::Mariadb, _, false) => "{0} LIKE BINARY {1} ESCAPE '!'",
+        _ => "{0} LIKE {1} ESCAPE '!'",
+    };
+    sql!(template, left, right)
+}
+
+/// A value typed so that the database compares it as it would the operand's own values.
+fn bound(context: &Context, value: Value, operand: &Operand) -> Sql {
+    let db_type = operand.value_type.db_type.as_deref().unwrap_or("text");
+    let is_special_text = !["text", "varchar", "char"].iter().any(|plain| db_type.starts_with(plain));
+    match (context.vendor, value) {
+        (_, Value::Duration(microseconds)) if operand.value_type.scale.is_some() => Sql::value(Value::Integer(microseconds)),
+        (_, value @ Value::Array(_)) => sql!("CAST({0} AS {1})", Sql::value(value), Sql::trusted(without_length(db_type))),
+        (Vendor::Postgresql, value @ Value::Text(_)) if is_special_text => sql!("CAST({0} AS {1})", Sql::value(value), Sql::trusted(db_type)),
+        (_, value) => number_or_value(context, value),
+    }
+}
+
+/// SQLite takes a decimal as text, which it reads as a number only beside a numeric column.
+pub(super) fn number_or_value(context: &Context, value: Value) -> Sql {
+    let is_decimal = matches!(value, Value::Decimal(_));
+    sql!(if is_decimal { context.pick("{0}", "{0}", "CAST({0} AS NUMERIC)") } else { "{0}" }, Sql::value(value))
+}
+
+/// A cast to `varchar(5)[]` would cut longer values short, and they would match.
+fn without_length(db_type: &str) -> String {
+    match db_type.split_once('(').and_then(|(name, rest)| Some((name, rest.split_once(')')?.1))) {
+        Some((name, dimensions)) => format!("{name}{dimensions}"),
+        None => db_type.to_owned(),
+    }
+}

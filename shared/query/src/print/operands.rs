@@ -1,0 +1,88 @@
+//! An operand as it is compared, selected or ordered.
+
+use sideman_site::{Kind, ValueType, Vendor};
+
+use super::joins::Joins;
+use super::{dates, json};
+use crate::context::Context;
+use crate::error::Result;
+use crate::output::values::EXTRA_PLACES;
+use crate::parse::lookup::Transform;
+use crate::parse::operand::{Operand, Source};
+use crate::plan::order::Order;
+use crate::sql::{Sql, sql};
+
+impl<'a> Joins<'a> {
+    /// The operand without its JSON keys, which each use follows in its own way.
+    pub fn operand(&mut self, operand: &Operand<'a>) -> Result<Sql> {
+        let mut sql = match &operand.source {
+            Source::Column(column) => self.column(column)?,
+            Source::Output(index, _) => self.output(*index, operand),
+        };
+        for &(transform, kind) in &operand.transforms {
+            sql = match transform {
+                Transform::Length => sql!("CASE WHEN {0} IS NOT NULL THEN COALESCE(array_length({0}, 1), 0) END", sql),
+                Transform::Index(index) => sql!("({0})[{1}]", sql, Sql::trusted(index + 1)),
+                Transform::Slice(start, end) => sql!("({0})[{1}:{2}]", sql, Sql::trusted(start + 1), Sql::trusted(end)),
+                _ => dates::transform(&self.context, sql, transform, kind),
+            };
+        }
+        Ok(sql)
+    }
+
+    pub fn order(&mut self, order: &[Order<'a>]) -> Result<Sql> {
+        let mut terms = Vec::new();
+        for term in order {
+            let mut key = self.operand(&term.operand)?;
+            if !term.operand.json_path.is_empty() {
+                key = json::sort_key(&self.context, &key, &term.operand.json_path);
+            }
+            if term.lower {
+                key = sql!("LOWER({0})", key);
+            }
+            let direction = sql!(if term.descending { " DESC" } else { "" });
+            let template = match term.nulls_last {
+                None => "{0}{1}",
+                Some(true) => self.context.pick("{0}{1} NULLS LAST", "{0} IS NULL, {0}{1}", "{0}{1} NULLS LAST"),
+                Some(false) => self.context.pick("{0}{1} NULLS FIRST", "{0} IS NOT NULL, {0}{1}", "{0}{1} NULLS FIRST"),
+            };
+            terms.push(sql!(template, key, direction));
+        }
+        Ok(Sql::clause("ORDER BY", terms, ", "))
+    }
+
+    fn output(&self, index: usize, operand: &Operand) -> Sql {
+        let name = Sql::trusted(format!("c{index}"));
+        let places = operand.value_type.scale.map(|scale| scale + if operand.inexact { EXTRA_PLACES } else { 0 });
+        match (operand.kind(), places) {
+            // SQLite's exact sums are text, and everywhere a figure is compared as it is shown.
+            (Kind::Decimal, Some(places)) if self.context.vendor == Vendor::Sqlite || operand.inexact => {
+                sql!("ROUND({0}, {1})", name, Sql::trusted(places))
+            }
+            _ => name,
+        }
+    }
+}
+
+/// A value in a form that the drivers read, whatever the column's own type.
+pub(super) fn readable(context: &Context, value: Sql, value_type: &ValueType) -> Sql {
+    let template = match value_type.kind {
+        Kind::Binary => context.pick("octet_length({0})", "LENGTH({0})", "LENGTH({0})"),
+        Kind::Ip => context.pick("abbrev({0})", "{0}", "{0}"),
+        Kind::Array => "to_jsonb(CAST({0} AS text[]))",
+        Kind::Other => context.pick("CAST({0} AS text)", "CAST({0} AS CHAR)", "{0}"),
+        _ => "{0}",
+    };
+    sql!(template, value)
+}
+
+/// Cuts unbounded text just past the limit on a result, so that one huge cell cannot fill memory.
+pub(super) fn capped(context: &Context, value: Sql, value_type: &ValueType) -> Sql {
+    let unbounded = matches!(value_type.db_type.as_deref(), Some("text" | "longtext")) && value_type.kind == Kind::Text;
+    let template = match value_type.kind {
+        _ if unbounded => context.pick("CASE WHEN octet_length({0}) > {1} THEN left({0}, {1}) ELSE {0} END", "LEFT({0}, {1})", "SUBSTR({0}, 1, {1})"),
+        Kind::Json => context.pick("{0}", "LEFT({0}, {1})", "SUBSTR({0}, 1, {1})"),
+        _ => return value,
+    };
+    sql!(template, value, Sql::trusted(context.limits.result_bytes + 1))
+}

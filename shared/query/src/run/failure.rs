@@ -1,0 +1,74 @@
+//! Database errors in our own words. The database's may quote rows, scopes or hosts.
+
+use std::time::Duration;
+
+use sqlx::mysql::MySqlDatabaseError;
+
+use super::connection::MOST_VALUES;
+use crate::QueryError;
+
+pub(super) enum Failure {
+    Driver(sqlx::Error),
+    /// The database did not answer in time.
+    Silent,
+    TooManyValues,
+    Refused(QueryError),
+}
+
+impl From<sqlx::Error> for Failure {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Driver(error)
+    }
+}
+
+impl Failure {
+    pub fn explain(self, time_limit: Duration) -> QueryError {
+        let error = match self {
+            Self::Refused(error) => return error,
+            Self::TooManyValues => return QueryError(format!("A query may hold at most {MOST_VALUES} values in all. Ask for fewer rows or values.")),
+            Self::Silent => return unreachable("it did not answer in time"),
+            Self::Driver(sqlx::Error::Database(error)) => error,
+            Self::Driver(sqlx::Error::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => return unreachable(BAD_TLS),
+            Self::Driver(sqlx::Error::Io(error)) => return unreachable(&error.kind().to_string()),
+            Self::Driver(sqlx::Error::Tls(_)) => return unreachable(BAD_TLS),
+            Self::Driver(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)) => {
+                return QueryError("A stored value has a form that cannot be read. Leave its field out with fields.".into());
+            }
+            Self::Driver(_) => return unreachable("the connection broke"),
+        };
+        let code = match error.try_downcast_ref::<MySqlDatabaseError>() {
+            Some(mysql) => format!("mysql {}", mysql.number()),
+            None => error.code().unwrap_or_default().into_owned(),
+        };
+        let says = |text: &str| error.message().contains(text);
+        let message = match code.as_str() {
+            "57014" | "mysql 1969" | "mysql 3024" | "9" => format!("The query was cancelled after {} s. Narrow the filter, or ask for less.", time_limit.as_secs_f64()),
+            "2201B" | "mysql 1139" => BAD_REGEX.into(),
+            _ if says("regular expression") => BAD_REGEX.into(),
+            "22003" | "22008" | "mysql 1690" => OUT_OF_RANGE.into(),
+            _ if says("overflow") => OUT_OF_RANGE.into(),
+            "42P01" | "42703" | "mysql 1146" | "mysql 1054" => NO_SUCH_TABLE.into(),
+            _ if says("no such table") || says("no such column") => NO_SUCH_TABLE.into(),
+            "42501" | "mysql 1142" | "mysql 1143" => "Sideman's database role may not read this table or column.".into(),
+            "28000" | "28P01" | "mysql 1044" | "mysql 1045" => return unreachable("it refused the user or password"),
+            "3D000" | "mysql 1049" | "14" => return unreachable("the database in its URL does not exist"),
+            "53300" | "mysql 1040" => return unreachable("it has too many connections"),
+            "57P01" | "57P02" | "57P03" | "mysql 1053" | "mysql 1927" => return unreachable("it is restarting"),
+            _ => {
+                tracing::error!(code, "a query failed");
+                format!("The database refused the query (code {code}).")
+            }
+        };
+        QueryError(message)
+    }
+}
+
+const BAD_TLS: &str = "it offers no TLS, or its certificate could not be verified";
+const BAD_REGEX: &str = "The regular expression is not valid in this database, or is too costly.";
+const OUT_OF_RANGE: &str = "A number or date is out of the database's range.";
+const NO_SUCH_TABLE: &str = "The database lacks a table or column that Django describes. A migration may be under way, or it is not the site's database.";
+
+fn unreachable(why: &str) -> QueryError {
+    tracing::error!(why, "the database cannot be reached");
+    QueryError(format!("The database cannot be reached: {why}."))
+}

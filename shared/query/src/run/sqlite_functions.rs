@@ -1,0 +1,156 @@
+//! The SQL functions that Django adds to SQLite from Python, and two of our own. Scopes call them
+//! by Django's names; one that calls another of Django's fails, and shows nothing.
+
+use bigdecimal::BigDecimal;
+use chrono::{Datelike, Days, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
+use chrono_tz::Tz;
+use rusqlite::functions::{Aggregate, Context, FunctionFlags};
+use rusqlite::types::{Value, ValueRef};
+use rusqlite::{Connection, Error, Result};
+
+use crate::clock::{convert, django_text, django_time_text, parse_wall};
+
+type Function = fn(&Context) -> Option<Value>;
+
+const FUNCTIONS: [(&str, i32, Function); 11] = [
+    ("django_date_extract", 2, |call| part(text(call, 0)?, wall(call, 1)?)),
+    ("django_datetime_extract", 4, |call| part(text(call, 0)?, local(call, 1)?)),
+    ("django_time_extract", 2, |call| part(text(call, 0)?, chrono::NaiveDate::MIN.and_time(time(call, 1)?))),
+    ("django_date_trunc", 4, |call| Some(start(text(call, 0)?, local(call, 1)?)?.date().to_string().into())),
+    ("django_datetime_trunc", 4, |call| Some(django_text(start(text(call, 0)?, local(call, 1)?)?).into())),
+    ("django_datetime_cast_date", 3, |call| Some(local(call, 0)?.date().to_string().into())),
+    ("django_datetime_cast_time", 3, |call| Some(django_time_text(local(call, 0)?.time()).into())),
+    ("django_timestamp_diff", 2, |call| Some((wall(call, 0)? - wall(call, 1)?).num_microseconds()?.into())),
+    ("django_time_diff", 2, |call| Some((time(call, 0)? - time(call, 1)?).num_microseconds()?.into())),
+    ("django_format_dtdelta", 3, shifted),
+    ("sideman_json_equals", 2, |call| Some((json(call, 0)? == json(call, 1)?).into())),
+];
+
+pub(super) fn register(connection: &Connection) -> Result<()> {
+    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    for (name, arguments, function) in FUNCTIONS {
+        connection.create_scalar_function(name, arguments, flags, move |call| Ok(function(call)))?;
+    }
+    connection.create_scalar_function("regexp", 2, flags, regexp)?;
+    connection.create_aggregate_function("sideman_exact_sum", 2, flags, ExactSum)
+}
+
+fn text<'c>(call: &'c Context, index: usize) -> Option<&'c str> {
+    call.get_raw(index).as_str().ok()
+}
+
+fn any_text(call: &Context, index: usize) -> Option<String> {
+    match call.get_raw(index) {
+        ValueRef::Integer(number) => Some(number.to_string()),
+        ValueRef::Real(number) => Some(format!("{number:?}")),
+        _ => text(call, index).map(str::to_owned),
+    }
+}
+
+fn json(call: &Context, index: usize) -> Option<serde_json::Value> {
+    serde_json::from_str(&any_text(call, index)?).ok()
+}
+
+fn wall(call: &Context, index: usize) -> Option<NaiveDateTime> {
+    parse_wall(text(call, index)?)
+}
+
+fn time(call: &Context, index: usize) -> Option<NaiveTime> {
+    text(call, index)?.parse().ok()
+}
+
+/// The datetime at `index`, in the zone that follows it, from the zone that follows that.
+fn local(call: &Context, index: usize) -> Option<NaiveDateTime> {
+    let wall = wall(call, index)?;
+    match (text(call, index + 1), text(call, index + 2)) {
+        (Some(to), Some(from)) => Some(convert(wall, from.parse::<Tz>().ok()?, to.parse().ok()?)),
+        _ => Some(wall),
+    }
+}
+
+fn part(name: &str, moment: NaiveDateTime) -> Option<Value> {
+    Some(Value::Integer(match name {
+        "year" => moment.year().into(),
+        "iso_year" => moment.iso_week().year().into(),
+        "quarter" => moment.quarter().into(),
+        "month" => moment.month().into(),
+        "week" => moment.iso_week().week().into(),
+        "day" => moment.day().into(),
+        "week_day" => moment.weekday().number_from_sunday().into(),
+        "iso_week_day" => moment.weekday().number_from_monday().into(),
+        "hour" => moment.hour().into(),
+        "minute" => moment.minute().into(),
+        "second" => moment.second().into(),
+        _ => return None,
+    }))
+}
+
+fn start(period: &str, moment: NaiveDateTime) -> Option<NaiveDateTime> {
+    let date = moment.date();
+    let day = match period {
+        "year" => date.with_ordinal(1)?,
+        "quarter" => date.with_day(1)?.with_month0(date.month0() / 3 * 3)?,
+        "month" => date.with_day(1)?,
+        "week" => date.checked_sub_days(Days::new(date.weekday().num_days_from_monday().into()))?,
+        "day" => date,
+        "hour" => return date.and_hms_opt(moment.hour(), 0, 0),
+        "minute" => return date.and_hms_opt(moment.hour(), moment.minute(), 0),
+        "second" => return moment.with_nanosecond(0),
+        _ => return None,
+    };
+    Some(day.and_time(NaiveTime::MIN))
+}
+
+/// A datetime plus or minus a number of microseconds.
+fn shifted(call: &Context) -> Option<Value> {
+    let length = |index| call.get_raw(index).as_i64().ok().map(TimeDelta::microseconds);
+    let moved = match text(call, 0)?.trim() {
+        "+" => wall(call, 1).or(wall(call, 2))?.checked_add_signed(length(2).or(length(1))?),
+        "-" => wall(call, 1)?.checked_sub_signed(length(2)?),
+        _ => None,
+    };
+    Some(django_text(moved?).into())
+}
+
+fn regexp(call: &Context) -> Result<Option<bool>> {
+    let invalid = || Error::UserFunctionError("invalid regular expression".into());
+    let (Some(_), Some(subject)) = (text(call, 0), any_text(call, 1)) else { return Ok(None) };
+    let pattern = call.get_or_create_aux(0, |pattern| fancy_regex::Regex::new(pattern.as_str().unwrap_or_default()).map_err(|_| invalid()))?;
+    pattern.is_match(&subject).map(Some).map_err(|_| invalid())
+}
+
+/// Adds values rounded to a scale, as whole numbers of its last place, and gives the total as text.
+struct ExactSum;
+
+impl Aggregate<Option<(i128, i32)>, Option<String>> for ExactSum {
+    fn init(&self, _: &mut Context) -> Result<Option<(i128, i32)>> {
+        Ok(None)
+    }
+
+    fn step(&self, call: &mut Context, total: &mut Option<(i128, i32)>) -> Result<()> {
+        let overflow = || Error::UserFunctionError("decimal overflow".into());
+        let scale: i32 = call.get(1)?;
+        let units = match call.get_raw(0) {
+            ValueRef::Integer(whole) => 10_i128.checked_pow(scale.unsigned_abs()).and_then(|unit| unit.checked_mul(whole.into())),
+            ValueRef::Real(number) => real_units(number, scale),
+            _ => return Ok(()),
+        };
+        let sum = units.and_then(|units| units.checked_add(total.map_or(0, |(sum, _)| sum))).ok_or_else(overflow)?;
+        *total = Some((sum, scale));
+        Ok(())
+    }
+
+    fn finalize(&self, _: &mut Context, total: Option<Option<(i128, i32)>>) -> Result<Option<String>> {
+        Ok(total.flatten().map(|(sum, scale)| BigDecimal::new(sum.into(), scale.into()).to_plain_string()))
+    }
+}
+
+fn real_units(number: f64, scale: i32) -> Option<i128> {
+    let scaled = number * 10_f64.powi(scale);
+    if scaled.abs() < 1e14 {
+        return Some(scaled.round() as i128);
+    }
+    // Past that, scaling would show the float's noise: take the fifteen digits that Django reads.
+    let exact = format!("{number:.14e}").parse::<BigDecimal>().ok()?.round(scale.into());
+    bigdecimal::ToPrimitive::to_i128(&exact.with_scale(scale.into()).into_bigint_and_exponent().0)
+}

@@ -1,0 +1,117 @@
+//! SQL text with its values kept apart. [`Sql::render`] is the one place that binds them.
+
+use std::fmt::Write;
+
+use sideman_site::Vendor;
+
+use crate::value::Value;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sql(Vec<Piece>);
+
+#[derive(Debug, Clone)]
+enum Piece {
+    Text(String),
+    Value(Value),
+    /// A condition from the grant, which is never displayed.
+    Scope(Sql),
+}
+
+/// Fills a fixed template's `{0}`, `{1}`… with fragments.
+macro_rules! sql {
+    ($template:expr $(, $fragment:expr)* $(,)?) => {
+        $crate::sql::Sql::fill($template, &[$(&$fragment),*])
+    };
+}
+pub(crate) use sql;
+
+impl Sql {
+    /// Only for text from this crate, the manifest or the grant; never for text from a call.
+    pub fn trusted(text: impl ToString) -> Self {
+        Self(vec![Piece::Text(text.to_string())])
+    }
+
+    pub fn value(value: Value) -> Self {
+        match value {
+            Value::Null => sql!("NULL"),
+            Value::Array(items) if items.is_empty() => sql!("'{}'"),
+            Value::Array(items) => sql!("ARRAY[{0}]", Self::join(items.into_iter().map(Self::value), ", ")),
+            value => Self(vec![Piece::Value(value)]),
+        }
+    }
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::value(Value::Text(text.into()))
+    }
+
+    pub fn scope(condition: Sql) -> Self {
+        Self(vec![Piece::Scope(condition)])
+    }
+
+    pub fn fill(template: &'static str, fragments: &[&Sql]) -> Self {
+        let mut filled = Self::default();
+        let mut written = 0;
+        for (at, _) in template.match_indices('{') {
+            if let [digit @ b'0'..=b'9', b'}', ..] = template.as_bytes()[at + 1..] {
+                filled.0.push(Piece::Text(template[written..at].into()));
+                filled.0.extend(fragments[usize::from(digit - b'0')].0.iter().cloned());
+                written = at + 3;
+            }
+        }
+        filled.0.push(Piece::Text(template[written..].into()));
+        filled
+    }
+
+    pub fn join(fragments: impl IntoIterator<Item = Sql>, separator: &'static str) -> Self {
+        let mut joined = Self::default();
+        for (index, fragment) in fragments.into_iter().enumerate() {
+            if index > 0 {
+                joined.0.push(Piece::Text(separator.into()));
+            }
+            joined.0.extend(fragment.0);
+        }
+        joined
+    }
+
+    /// `keyword` and the fragments, or nothing if there are none.
+    pub fn clause(keyword: &'static str, fragments: Vec<Sql>, separator: &'static str) -> Self {
+        if fragments.is_empty() { Self::default() } else { sql!(" {0} {1}", sql!(keyword), Self::join(fragments, separator)) }
+    }
+
+    pub fn render(&self, vendor: Vendor) -> (String, Vec<&Value>) {
+        let mut statement = (String::new(), Vec::new());
+        self.render_into(vendor, &mut statement.0, &mut statement.1);
+        statement
+    }
+
+    fn render_into<'a>(&'a self, vendor: Vendor, text: &mut String, values: &mut Vec<&'a Value>) {
+        for piece in &self.0 {
+            match piece {
+                Piece::Text(fixed) => text.push_str(fixed),
+                Piece::Scope(condition) => condition.render_into(vendor, text, values),
+                Piece::Value(value) => {
+                    values.push(value);
+                    let number = values.len();
+                    let _ = match (vendor, value) {
+                        (Vendor::Postgresql, Value::Json(_)) => write!(text, "CAST(${number} AS jsonb)"),
+                        (Vendor::Postgresql, Value::Ip(_)) => write!(text, "CAST(${number} AS inet)"),
+                        (Vendor::Postgresql, _) => write!(text, "${number}"),
+                        _ => text.write_char('?'),
+                    };
+                }
+            }
+        }
+    }
+
+    /// For people to read, with values in place and `<scope>` for each scope. It is never run.
+    pub fn display(&self) -> String {
+        let show = |piece: &Piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Scope(_) => "<scope>".into(),
+            Piece::Value(Value::Boolean(flag)) => flag.to_string(),
+            Piece::Value(number @ (Value::Integer(_) | Value::Float(_) | Value::Decimal(_))) => number.to_string(),
+            Piece::Value(other) => format!("'{}'", other.to_string().replace('\'', "''")),
+        };
+        self.0.iter().map(show).collect()
+    }
+}

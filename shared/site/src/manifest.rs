@@ -1,0 +1,218 @@
+//! The manifest's shape. docs/protocol.md says what each key means.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::Secrecy;
+
+#[derive(Debug, Deserialize)]
+pub struct Manifest {
+    pub(crate) format: u32,
+    pub name: String,
+    pub use_tz: bool,
+    pub time_zone: chrono_tz::Tz,
+    pub first_day_of_week: u32,
+    #[serde(default)]
+    pub instructions: String,
+    pub families: Vec<String>,
+    pub secrets: Secrecy,
+    pub databases: IndexMap<String, Database>,
+    pub apps: IndexMap<String, String>,
+    pub(crate) models: IndexMap<String, Model>,
+    #[serde(default)]
+    pub commands: IndexMap<String, Command>,
+    #[serde(default)]
+    pub(crate) tools: IndexMap<String, SiteTool>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Database {
+    pub vendor: Vendor,
+    pub time_zone: chrono_tz::Tz,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Vendor {
+    Postgresql,
+    Mysql,
+    Mariadb,
+    Sqlite,
+    #[serde(other)]
+    Unsupported,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Model {
+    pub app_label: String,
+    pub name: String,
+    pub verbose_name: String,
+    pub verbose_name_plural: String,
+    pub table: String,
+    pub db_table: String,
+    pub key: Vec<String>,
+    #[serde(default)]
+    pub ordering: Vec<Ordering>,
+    pub(crate) fields: IndexMap<String, Field>,
+    #[serde(default)]
+    pub(crate) relations: IndexMap<String, Relation>,
+    #[serde(default)]
+    pub(crate) generic_keys: IndexMap<String, GenericKey>,
+    pub content_type: Option<i64>,
+    pub log_content_type: Option<i64>,
+    #[serde(default)]
+    pub meta: Map<String, Value>,
+    #[serde(default)]
+    pub indexes: Vec<Index>,
+    pub notes: Option<String>,
+    pub admin: Option<Admin>,
+}
+
+impl Model {
+    /// Whether `Meta` has this flag on, such as `proxy` or `auto_created`.
+    pub fn is(&self, flag: &str) -> bool {
+        self.meta.get(flag) == Some(&Value::Bool(true))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Ordering {
+    pub path: String,
+    #[serde(default)]
+    pub descending: bool,
+    pub nulls: Option<String>,
+    #[serde(default)]
+    pub lower: bool,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Index {
+    pub fields: Vec<String>,
+    #[serde(default)]
+    pub unique: bool,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Admin {
+    pub changelist_url: Option<String>,
+    pub add_url: Option<String>,
+    pub change_url: Option<String>,
+    #[serde(default)]
+    pub options: Map<String, Value>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Field {
+    pub class: String,
+    pub verbose_name: String,
+    pub column: String,
+    #[serde(flatten)]
+    pub value_type: ValueType,
+    #[serde(default)]
+    pub via: Vec<Hop>,
+    pub attname: Option<String>,
+    #[serde(default)]
+    pub null: bool,
+    #[serde(default)]
+    pub unique: bool,
+    #[serde(default)]
+    pub help_text: String,
+    pub max_length: Option<u64>,
+    #[serde(default)]
+    pub choices: Vec<(Value, String)>,
+    #[serde(default)]
+    pub transformed: bool,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct ValueType {
+    pub kind: Kind,
+    pub db_type: Option<String>,
+    pub scale: Option<u32>,
+    pub item: Option<Box<ValueType>>,
+}
+
+impl From<Kind> for ValueType {
+    fn from(kind: Kind) -> Self {
+        Self { kind, db_type: None, scale: None, item: None }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Text,
+    Integer,
+    Float,
+    Decimal,
+    Boolean,
+    Date,
+    Datetime,
+    Time,
+    Duration,
+    Uuid,
+    Json,
+    Binary,
+    Ip,
+    Array,
+    #[serde(other)]
+    Other,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Relation {
+    pub(crate) model: String,
+    #[serde(rename = "type")]
+    pub cardinality: String,
+    pub accessor: Option<String>,
+    pub hops: Vec<Hop>,
+}
+
+/// One join.
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+pub struct Hop {
+    pub table: String,
+    pub on: Vec<(String, String)>,
+    #[serde(default)]
+    pub many: bool,
+    pub(crate) model: Option<String>,
+    pub content_type: Option<ContentType>,
+    #[serde(default)]
+    pub cast: bool,
+}
+
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+pub struct ContentType {
+    pub column: String,
+    pub id: i64,
+    pub on: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct GenericKey {
+    pub type_field: String,
+    pub id_field: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Command {
+    #[serde(default)]
+    pub help: String,
+    pub writes: bool,
+    #[serde(default)]
+    pub arguments: Value,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SiteTool {
+    pub description: String,
+    pub parameters: Value,
+    pub writes: bool,
+}
