@@ -4,7 +4,7 @@ import { messageOf } from "./client";
 import { isObject, parseExact, stringifyExact } from "./json";
 import { type Page, sleep } from "./page";
 import type { Decision } from "./protocol";
-import { claim, type Step, type Task } from "./task";
+import { claim, EDITS_LOST, editsWereLost, type Step, type Task } from "./task";
 import type { CallEntry } from "./transcript";
 
 export const DECLINED = "user declined";
@@ -50,6 +50,7 @@ export async function completeNavigations(task: Task, page: Page): Promise<void>
       "The page was reloaded while this ran. It may have taken effect: check before repeating it.";
     step.result = stringifyExact(arrival?.type === "reload" ? { error, page: result } : result);
     step.running = step.fellThrough = undefined;
+    if (arrival?.type !== "reload") task.editedOn = undefined;
   }
 }
 
@@ -79,6 +80,10 @@ async function attempt(call: CallEntry, step: Step, scope: CallScope): Promise<u
       throw new Error("Not run: an earlier change that was planned with it failed or was declined.");
     }
     if (!card || !mustAsk(card, scope) || JSON.stringify(card) === approved) {
+      // With no card, nobody would see that only some of the edits are about to be saved.
+      if (card?.kind === "commit" && !approved && editsWereLost(task))
+        throw new Error(`Not run. ${EDITS_LOST}`);
+      if (card?.kind === "edit") task.editedOn ??= performance.timeOrigin;
       if (!claim(task, call.id)) throw new Error("Not run again: another tab has already run this call.");
       task.steps[call.id] = step;
       return runRecorded(tool, { name: call.name, args }, step, scope);

@@ -5,7 +5,7 @@ import { isObject, newId, parseExact, parseOrText } from "./json";
 import { pageLoaded } from "./page";
 import { argumentRows, type CallScope, performCall } from "./page-calls";
 import type { Waiting } from "./protocol";
-import { resultsOf } from "./task";
+import { EDITS_LOST, editsWereLost, resultsOf } from "./task";
 import type { Transcript } from "./transcript";
 
 export interface RunScope extends CallScope {
@@ -70,6 +70,10 @@ async function run(scope: RunScope, resume: ResumeEntry[] = []): Promise<Waiting
   scope.save();
   const [tools, context] = await Promise.all([page.tools(), page.context(), scope.stopped]);
   signal.throwIfAborted();
+  if (editsWereLost(task)) {
+    context.push({ description: "Warning", value: EDITS_LOST });
+    task.editedOn = undefined;
+  }
   const said = message ? [{ id: message.id, role: "user", content: message.content }] : [];
   const input = {
     threadId: scope.thread,

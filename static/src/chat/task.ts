@@ -14,6 +14,8 @@ export interface Task {
   /** Page calls that have started, by id, until the server has their results. */
   steps: Record<string, Step>;
   editsAllowed?: boolean;
+  /** The page load, by its time origin, that holds edits which the model believes are waiting to be saved. */
+  editedOn?: number;
   /** Why it must not go on by itself after a page load. */
   halted?: Problem;
 }
@@ -38,6 +40,12 @@ export function resultsOf(task: Task | undefined): ToolMessage[] {
     content: result ?? UNKNOWN_OUTCOME,
     metadata: decision && { decision, summary },
   }));
+}
+
+export const EDITS_LOST = "The person loaded a page during this task, so its unsaved edits are gone.";
+
+export function editsWereLost({ editedOn }: Task): boolean {
+  return editedOn !== undefined && editedOn !== performance.timeOrigin;
 }
 
 const CLAIMS_KEY = "ag-ui-chat:claims";
