@@ -68,7 +68,7 @@ export function describePage(chat: Chat, site: Site): Page {
 }
 
 function nameRecord(chat: Chat, site: Site, { view, model, label, name }: PageFacts): string {
-  if (view === "add") return chat.t("the new {name}", { name: name ?? chat.t("record") });
+  if (view === "add") return chat.t("the new {name}", { name });
   const list = pageKind() === "list" && site.routes.find(({ id }) => id === `${model}.changelist`)?.label;
   return label || list || `“${document.title.replace(/ \| [^|]*$/, "")}”`;
 }

@@ -10,11 +10,11 @@ export interface SecretRules {
   fields: Record<string, string[]>;
   labels: Record<string, string[]>;
   /** By model, fields that are not secret in spite of their names. */
-  lifted?: Record<string, string[]>;
+  lifted: Record<string, string[]>;
   /** Models whose search box looks in a secret field. */
-  searches?: string[];
+  searches: string[];
   /** Names of JSON fields, whose secret keys a lookup could probe. */
-  json?: string[];
+  json: string[];
 }
 
 export const HIDDEN = "[hidden]";
@@ -79,7 +79,7 @@ export class Secrets {
 
   /** Whether a changelist's query parameter would tell something of a secret. */
   hidesParameter(name: string, model: string | undefined): boolean {
-    const { searches = [], json = [] } = this.rules;
+    const { searches, json } = this.rules;
     if (name === "q") return model ? searches.includes(model) : searches.length > 0;
 
     return name.split("__").some((step) => json.includes(step)) || this.hidesPath(name, model);
@@ -150,7 +150,7 @@ export class Secrets {
   /** Past its first step a path's model is unknown here, so any model's secret counts. */
   private hidesPath(path: string, model: string | undefined): boolean {
     return path.split("__").some((step, index) => {
-      if (!index && model && this.rules.lifted?.[model]?.includes(step)) return false;
+      if (!index && model && this.rules.lifted[model]?.includes(step)) return false;
       const secret = listed(this.rules.fields, index ? undefined : model);
       return this.hasSecretWord(step) || secret.includes(step) || secret.includes(step.replace(/_id$/, ""));
     });
@@ -165,5 +165,4 @@ export function parameterNames(query: string): string[] {
   return decoded.match(/\w+(?==)/g) ?? [];
 }
 
-const listed = (byModel: Record<string, string[]>, model: string | undefined) =>
-  model ? (byModel[model] ?? []) : (byModel["*"] ?? Object.values(byModel).flat());
+const listed = (byModel: Record<string, string[]>, model: string | undefined) => byModel[model ?? "*"] ?? [];
