@@ -15,6 +15,8 @@ from sideman.conf import functions_url
 from sideman.sidebar import csp_nonce
 from sideman.sites import admin_site, is_superuser
 
+_ROUTES = [("", _("All")), *((name, name) for name in ("ag-ui", "stream", "sync", "mcp", "export"))]
+
 
 def _day(label: Any) -> forms.DateField:
     widget = forms.DateInput({"type": "date"})
@@ -25,7 +27,7 @@ class AuditFilter(forms.Form):
     first_day = _day(_("From"))
     last_day = _day(_("To"))
     user = forms.CharField(label=_("Username"), required=False)
-    route = forms.CharField(label=_("Route"), required=False)
+    route = forms.ChoiceField(label=_("Route"), required=False, choices=_ROUTES)
     tool = forms.CharField(label=_("Tool"), required=False)
     text = forms.CharField(label=_("Text"), required=False)
 

@@ -57,6 +57,7 @@ def test_real_turns_are_listed_filtered_and_exported(launch, model, open_admin):
     expect(rows.last.get_by_text("SELECT")).to_be_visible()
 
     page.get_by_label("Username").fill("rep")
+    page.get_by_label("Route").select_option("stream")
     page.get_by_role("button", name="Filter").click()
     expect(rows).to_have_count(1)
     [record] = export(page)

@@ -90,9 +90,9 @@ def test_a_role_without_secrets(server, shop):
 def test_the_doctor_tells_the_roles_apart(server, shop, launch, model):
     model.respond = call_first_tool
     report = Report(shop, launch.sideman(shop, model).url)
-    assert (report.broken, report["role"]) == ([], "warning"), report.text
+    assert (report.broken, report.get("role")) == ([], "warning"), report.text
     url = create_role(server, shop, "--role=agent", "--without-secrets")
     functions = launch.sideman(shop, model, {"DATABASE_URL": url})
     report = Report(shop, functions.url)
-    assert (report.broken, report["role"]) == ([], "ok"), report.text
+    assert (report.broken, report.get("role")) == ([], "ok"), report.text
     assert functions.key("admin").call("count_model", model="Order") == 20

@@ -7,6 +7,7 @@ import type { CallEntry } from "../chat/transcript";
 import { adoptStyles, localeOf, type View } from "../chat/view/context";
 import { safeUrl } from "../chat/view/markdown";
 import styles from "./result.css";
+import { type Schema, schemaTable } from "./schema";
 import { metricsOf, type Plot, plotOf } from "./series";
 import { Table } from "./table";
 import { formatNumber, type Row, type Wording } from "./values";
@@ -21,7 +22,8 @@ export function showResult(host: HTMLElement, call: CallEntry, view: View): void
   if (isObject(value) && "error" in value && !meta.columns?.some(({ key }) => key === "error")) return;
   if (!styled.has(view.root)) adoptStyles(view.root, styles);
   styled.add(view.root);
-  new Result(host, call, meta, value, view).show();
+  const shown = call.name === "inspect_model_schema" ? schemaTable(value as Schema, view.t) : { meta, value };
+  new Result(host, call, shown.meta, shown.value, view).show();
 }
 
 class Result {
@@ -73,7 +75,7 @@ class Result {
     const isCount = typeof value === "number" || typeof value === "bigint";
     const content = html`<div class="result" part="result">
       <div class="heading">
-        <b>${title}</b>
+        <b class=${meta.title ? "title" : ""}>${title}</b>
         ${meta.filter ? html`<p part="filter">${meta.filter}</p>` : nothing}
         ${isCount ? html`<p class="count" part="count">${formatNumber(value, this.#wording.locale)}</p>` : nothing}
         ${isCount || count ? nothing : html`<p part="no-rows">${t("No rows match.")}</p>`}

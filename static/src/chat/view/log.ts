@@ -26,7 +26,7 @@ export class Log {
     const turnStart = entries.findLastIndex(({ kind }) => kind === "user");
     const last = entries.at(-1);
     const showsProgress = last?.kind === "assistant" || (last?.kind === "call" && last.result === undefined);
-    return html`${entries.map((entry, index) => this.#entry(entry, !!activity && index > turnStart))}
+    return html`${entries.map((entry, index) => this.#entry(entry, !!activity && index > turnStart, entries[index - 1]))}
       ${question ? confirmationCard(question, this.view) : nothing}
       ${
         activity && !question && !showsProgress
@@ -36,7 +36,7 @@ export class Log {
       ${problem ? this.#problem(problem) : nothing}`;
   }
 
-  #entry(entry: Entry, live: boolean): unknown {
+  #entry(entry: Entry, live: boolean, previous?: Entry): unknown {
     const { t, conversation, page, chat } = this.view;
     if (entry.kind === "call") {
       const { id, args, result, decision } = entry;
@@ -50,7 +50,10 @@ export class Log {
         page.schemas.size,
         chat.strings,
       ];
-      return html`${guard(inputs, () => toolCard(entry, live, this.view))}${this.#result(entry)}`;
+      // A model reads schemas all the time; one is shown only to a person who asked for it.
+      const shown = entry.meta?.sql || (previous?.kind === "user" && /^\/schema\s/i.test(previous.text));
+      const card = guard(inputs, () => toolCard(entry, live, this.view));
+      return html`${card}${shown && result !== undefined ? this.#result(entry) : nothing}`;
     }
     if (entry.kind === "user") {
       return html`<div class="user" part="message user" dir="auto"><span class="unseen">${t("You:")} </span>${entry.text}</div>`;
@@ -81,7 +84,6 @@ export class Log {
   }
 
   #result(call: CallEntry): unknown {
-    if (call.result === undefined || !(call.meta?.sql || call.meta?.columns)) return nothing;
     const key = `${this.view.conversation.thread}:${call.id}`;
     let host = this.#results.get(key);
     if (!host) {

@@ -48,7 +48,7 @@ export class Threads {
         event.preventDefault();
         this.refresh({ action, id, title: new FormData(event.target as HTMLFormElement).get("title") });
       };
-      return html`<form @submit=${save}><input class="first" name="title" required aria-label=${t("Title")} value=${title}><button class="primary">${t("Save")}</button>${cancel}</form>`;
+      return html`<form @submit=${save}><input class="first" name="title" required maxlength="200" aria-label=${t("Title")} value=${title}><button class="primary">${t("Save")}</button>${cancel}</form>`;
     }
     if (action === "delete") {
       const remove = () => {

@@ -1,4 +1,4 @@
-"""Scopes of samples, each for a user of its own: every type of value, and Django's own functions."""
+"""Scopes of samples, each for a user of its own: every type of value, and Django's functions."""
 
 from datetime import timedelta
 from decimal import Decimal

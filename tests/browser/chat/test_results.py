@@ -1,0 +1,164 @@
+"""Tables, charts, links and downloads, checked against Django."""
+
+import csv
+
+from harness import Call
+from playwright.sync_api import expect
+
+
+def column(chat, place):
+    return chat.part("table").locator(f"tbody td:nth-child({place})")
+
+
+def test_rows_make_a_table_that_sorts_links_and_comes_back(visit, stock, model):
+    fields = ["id", "channel", "total"]
+    wanted = {"filter": {"channel": "phone"}, "fields": fields, "order_by": ["id"], "limit": 12}
+    model.reply(Call("query_model", model="shop.Order", **wanted))
+    model.reply("Here they are.")
+    orders = stock.site.orm(
+        "list(Order.objects.filter(channel='phone').order_by('id').values_list('id', 'total')[:12])"
+    )
+    chat = visit(stock)
+    chat.ask("Phone orders")
+    chat.expect_answer("Here they are.")
+    chat.page.reload()
+
+    expect(chat.part("truncated")).to_contain_text("first 12 rows")
+    expect(chat.part("filter")).to_contain_text("By phone")
+    expect(column(chat, 2)).to_have_text(["By phone"] * 8)
+    chat.part("show-all").click()
+    expect(column(chat, 1)).to_have_text([str(key) for key, _ in orders])
+    total = chat.part("table").get_by_role("button", name="total")
+    total.click()
+    total.click()
+    totals = sorted((float(total) for _, total in orders), reverse=True)
+    expect(column(chat, 3)).to_have_text([f"{total:,.2f}" for total in totals])
+    expect(column(chat, 3).first).to_have_css("text-align", "end")
+    chat.part("show-sql").click()
+    expect(chat.part("sql")).to_contain_text("shop_order")
+
+    key = column(chat, 1).first.inner_text()
+    column(chat, 1).first.get_by_role("link").click()
+    expect(chat.page).to_have_url(f"/admin/shop/order/{key}/change/")
+
+
+def test_open_in_admin_shows_the_same_rows_and_the_csv_has_them_all(visit, stock):
+    keys = stock.site.orm(
+        "list(Order.objects.filter(status='shipped').values_list('id', flat=True))"
+    )
+    chat = visit(stock)
+    chat.ask("/query shop.Order status=shipped fields=id,total limit=3")
+    with chat.page.expect_download() as download:
+        chat.part("download").click()
+    assert download.value.suggested_filename == "shop.Order.csv"
+    with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+        assert sorted(int(row[0]) for row in list(csv.reader(file))[1:]) == sorted(keys)
+    chat.part("open-in-admin").click()
+    expect(chat.page.locator(".paginator")).to_contain_text(f"{len(keys)} orders")
+
+
+def test_a_failed_download_says_why(visit, stock):
+    chat = visit(stock)
+    chat.ask("/query shop.Tag")
+    refusal = {"error": "Too many rows."}
+    chat.page.route("**/export/", lambda route: route.fulfill(status=400, json=refusal))
+    chat.part("download").click()
+    expect(chat.part("result").get_by_role("alert")).to_have_text("Too many rows.")
+
+
+def test_awkward_keys_link_to_their_own_pages(visit, stock):
+    stock.site.orm(
+        """
+        Tag.objects.get_or_create(pk=9007199254740993, name="far out")
+        Product.objects.get_or_create(sku="q_y/z 5F?", name="Awkward", price=1)
+        None
+        """
+    )
+    chat = visit(stock)
+    for command, key, name in (
+        ("/query shop.Tag id=9007199254740993", "9007199254740993", "far out"),
+        ("/query shop.Product name=Awkward", "q_y/z 5F?", "Awkward"),
+    ):
+        chat.ask(command)
+        chat.part("table").get_by_role("link", name=key).click()
+        expect(chat.page.locator("#id_name")).to_have_value(name)
+    stock.site.orm("Tag.objects.filter(name='far out').delete()")
+
+
+def test_times_are_on_the_sites_clock_whatever_the_browsers(visit, stock):
+    key, clock = stock.site.orm(
+        """
+        from django.utils import timezone
+        order = Order.objects.first()
+        [order.pk, timezone.localtime(order.created).strftime("%-I:%M")]
+        """
+    )
+    chat = visit(stock, timezone_id="Asia/Tokyo")
+    chat.ask(f"/query shop.Order id={key} fields=created")
+    expect(column(chat, 1)).to_contain_text(f", {clock}")
+
+
+def test_a_chart_loads_when_needed_and_marks_periods_with_no_rows(visit, stock):
+    year = stock.site.orm("Order.objects.latest('created').created.year") - 1
+    chat = visit(stock)
+    charts = []
+    chat.page.on("request", lambda request: "/chart-" in request.url and charts.append(request))
+    chat.ask("/query shop.Tag")
+    chat.part("table").wait_for()
+    assert charts == []
+
+    chat.ask(f"/aggregate Order count() by month(created) created__year={year} created__month!=6")
+    expect(chat.part("gaps")).to_contain_text(f"Jun {year}")
+    chat.ask("/aggregate shop.Order sum(total) by status")
+    expect(chat.part("chart")).to_have_count(2)
+    chat.page.reload()
+    expect(chat.part("chart").locator("canvas")).to_have_count(2)
+    assert [each.get_attribute("data-kind") for each in chat.part("chart").all()] == [
+        "line",
+        "bars",
+    ]
+
+
+def test_a_command_is_completed_by_keyboard_and_needs_no_model(visit, stock, model):
+    chat = visit(stock)
+    for typed, offered in (
+        ("/co", "/count"),
+        ("ord", "shop.Order"),
+        ("stat", "status="),
+        ("pa", "paid"),
+    ):
+        chat.part("input").press_sequentially(typed)
+        expect(chat.part("suggestions").locator("b").first).to_have_text(offered)
+        chat.part("input").press("Tab")
+    expect(chat.part("input")).to_have_value("/count shop.Order status=paid ")
+    chat.part("input").press("Enter")
+    paid = stock.site.orm("Order.objects.filter(status='paid').count()")
+    expect(chat.part("count")).to_have_text(str(paid))
+    chat.page.reload()
+    expect(chat.part("count")).to_have_text(str(paid))
+    chat.expect_idle()
+    expect(chat.part("pause")).to_have_count(0)
+    assert model.requests == []
+
+
+def test_search_and_schema_commands(visit, stock):
+    name = stock.site.orm("Customer.objects.first().name")
+    chat = visit(stock)
+    chat.ask(f"/search customer {name}")
+    expect(chat.part("table")).to_contain_text(name)
+    chat.ask("/schema shop.Order")
+    expect(
+        chat.part("table").last.get_by_role("cell", name="channel", exact=True).first
+    ).to_be_visible()
+
+
+def test_mistakes_in_commands_are_explained(visit, stock, model):
+    model.reply("A path, not a command.")
+    chat = visit(stock)
+    chat.ask("/cuont shop.Order")
+    expect(chat.part("input-error")).to_contain_text("/count")
+    expect(chat.part("input")).to_have_value("/cuont shop.Order")
+    chat.ask("/count shop.Order stauts=paid")
+    expect(chat.part("tool-error")).to_contain_text("status")
+    chat.ask("/admin/shop/ is slow")
+    chat.expect_answer("A path, not a command.")
