@@ -4,7 +4,7 @@ use aws_credential_types::Credentials;
 use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, sign};
 use aws_sigv4::sign::v4;
 
-use crate::{SetupError, Settings};
+use crate::{Settings, SetupError};
 
 /// The region and credentials that Lambda puts in the environment. No other source is consulted.
 #[derive(Clone)]
@@ -15,7 +15,9 @@ pub struct Aws {
 
 impl Aws {
     pub fn from_settings(settings: &Settings) -> Result<Self, SetupError> {
-        let region = settings.required("AWS_REGION").or_else(|error| settings.get("AWS_DEFAULT_REGION").ok_or(error))?;
+        let region = settings
+            .required("AWS_REGION")
+            .or_else(|error| settings.get("AWS_DEFAULT_REGION").ok_or(error))?;
         let credentials = Credentials::new(
             settings.required("AWS_ACCESS_KEY_ID")?,
             settings.required("AWS_SECRET_ACCESS_KEY")?,
@@ -28,7 +30,9 @@ impl Aws {
 
     /// The endpoint that `AWS_ENDPOINT_URL_<SERVICE>` or `AWS_ENDPOINT_URL` names, if either does.
     pub fn endpoint_override(settings: &Settings, service: &str) -> Option<String> {
-        let url = settings.get(&format!("AWS_ENDPOINT_URL_{service}")).or(settings.get("AWS_ENDPOINT_URL"))?;
+        let url = settings
+            .get(&format!("AWS_ENDPOINT_URL_{service}"))
+            .or(settings.get("AWS_ENDPOINT_URL"))?;
         Some(url.trim_end_matches('/').to_owned())
     }
 
@@ -49,13 +53,22 @@ impl Aws {
             .settings(SigningSettings::default())
             .build()
             .map_err(|_| failed())?;
-        let headers = request.headers().iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
-        let body = SignableBody::Bytes(request.body().and_then(reqwest::Body::as_bytes).unwrap_or_default());
-        let signable = SignableRequest::new(request.method().as_str(), request.url().as_str(), headers, body)
-            .map_err(|_| failed())?;
-        let (instructions, _) = sign(signable, &parameters.into()).map_err(|_| failed())?.into_parts();
+        let headers = request
+            .headers()
+            .iter()
+            .filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+        let body = SignableBody::Bytes(
+            request.body().and_then(reqwest::Body::as_bytes).unwrap_or_default(),
+        );
+        let signable =
+            SignableRequest::new(request.method().as_str(), request.url().as_str(), headers, body)
+                .map_err(|_| failed())?;
+        let (instructions, _) =
+            sign(signable, &parameters.into()).map_err(|_| failed())?.into_parts();
         for header in instructions.into_parts().0 {
-            request.headers_mut().insert(header.name(), header.value().parse().map_err(|_| failed())?);
+            request
+                .headers_mut()
+                .insert(header.name(), header.value().parse().map_err(|_| failed())?);
         }
         Ok(())
     }

@@ -12,4 +12,4 @@ pub use aws::Aws;
 pub use http::{describe_failure, extra_roots, http_client};
 #[cfg(feature = "aws")]
 pub use secrets::with_stored_secrets;
-pub use settings::{SetupError, Settings};
+pub use settings::{Settings, SetupError};

@@ -2,18 +2,22 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use crate::{Aws, SetupError, Settings, describe_failure};
+use crate::{Aws, Settings, SetupError, describe_failure};
 
 /// The settings, overlaid with the JSON object in the Secrets Manager secret `SIDEMAN_SECRET_ID`.
-pub async fn with_stored_secrets(base: &Settings, http: &reqwest::Client) -> Result<Settings, SetupError> {
+pub async fn with_stored_secrets(
+    base: &Settings,
+    http: &reqwest::Client,
+) -> Result<Settings, SetupError> {
     let mut settings = base.clone();
     let Some(id) = base.get("SIDEMAN_SECRET_ID") else { return Ok(settings) };
-    let failed = |why: String| SetupError(format!("The secret in SIDEMAN_SECRET_ID cannot be read: {why}."));
+    let failed =
+        |why: String| SetupError(format!("The secret in SIDEMAN_SECRET_ID cannot be read: {why}."));
     let unreachable = |error| failed(describe_failure(error));
 
     let aws = Aws::from_settings(base)?;
-    let endpoint =
-        Aws::endpoint_override(base, "SECRETS_MANAGER").unwrap_or_else(|| aws.regional_endpoint("secretsmanager"));
+    let endpoint = Aws::endpoint_override(base, "SECRETS_MANAGER")
+        .unwrap_or_else(|| aws.regional_endpoint("secretsmanager"));
     let mut request = http
         .post(endpoint)
         .header("content-type", "application/x-amz-json-1.1")
@@ -25,12 +29,14 @@ pub async fn with_stored_secrets(base: &Settings, http: &reqwest::Client) -> Res
     aws.sign("secretsmanager", &mut request)?;
     let response = http.execute(request).await.map_err(unreachable)?;
     let status = response.status();
-    let answer: Value = serde_json::from_slice(&response.bytes().await.map_err(unreachable)?).unwrap_or_default();
+    let answer: Value =
+        serde_json::from_slice(&response.bytes().await.map_err(unreachable)?).unwrap_or_default();
     if !status.is_success() {
         return Err(failed(answer["__type"].as_str().unwrap_or(status.as_str()).to_owned()));
     }
-    let values: Map<String, Value> = serde_json::from_str(answer["SecretString"].as_str().unwrap_or_default())
-        .map_err(|_| failed("it is not a JSON object".into()))?;
+    let values: Map<String, Value> =
+        serde_json::from_str(answer["SecretString"].as_str().unwrap_or_default())
+            .map_err(|_| failed("it is not a JSON object".into()))?;
     for (name, value) in values {
         match value {
             Value::String(text) => settings.set(&name, &text),

@@ -36,7 +36,9 @@ impl Settings {
 
     /// The variables whose names start with `prefix`, by the rest of their names.
     pub fn with_prefix<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0.iter().filter_map(move |(name, value)| Some((name.strip_prefix(prefix)?, value.as_str())))
+        self.0
+            .iter()
+            .filter_map(move |(name, value)| Some((name.strip_prefix(prefix)?, value.as_str())))
     }
 
     pub fn list(&self, name: &str) -> Option<Vec<String>> {
@@ -45,7 +47,11 @@ impl Settings {
     }
 
     pub fn optional_number<T: FromStr>(&self, name: &str) -> Result<Option<T>, SetupError> {
-        let wrong = |_| SetupError(format!("{name} must be a number in plain digits, with no unit or separator."));
+        let wrong = |_| {
+            SetupError(format!(
+                "{name} must be a number in plain digits, with no unit or separator."
+            ))
+        };
         self.get(name).map(|text| text.parse().map_err(wrong)).transpose()
     }
 

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use sideman_host::{SetupError, Settings};
+use sideman_host::{Settings, SetupError};
 use sideman_site::{Secrecy, Table, Vendor};
 
 use crate::clock::Clock;
@@ -42,10 +42,20 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(root: Table<'a>, limits: Limits) -> Result<Self> {
-        let Some(database) = root.database().filter(|database| database.vendor != Vendor::Unsupported) else {
-            refuse!("{} is not in a PostgreSQL, MySQL or SQLite database, so it cannot be read.", root.name());
+        let Some(database) =
+            root.database().filter(|database| database.vendor != Vendor::Unsupported)
+        else {
+            refuse!(
+                "{} is not in a PostgreSQL, MySQL or SQLite database, so it cannot be read.",
+                root.name()
+            );
         };
-        Ok(Self { root, vendor: database.vendor, clock: Clock::new(root.access().manifest(), root.access().time_zone(), database), limits })
+        Ok(Self {
+            root,
+            vendor: database.vendor,
+            clock: Clock::new(root.access().manifest(), root.access().time_zone(), database),
+            limits,
+        })
     }
 
     pub fn secrecy(&self) -> &'a Secrecy {

@@ -15,7 +15,7 @@ const LONGEST_QUOTE: usize = 80;
 const LISTED_NAMES: usize = 40;
 
 /// Input as an error repeats it: short, however long it was.
-pub(crate) fn excerpt(input: impl std::fmt::Display) -> String {
+pub fn excerpt(input: impl std::fmt::Display) -> String {
     let text = input.to_string();
     match text.char_indices().nth(LONGEST_QUOTE) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -28,11 +28,20 @@ pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec
     let wrong = excerpt(wrong).to_lowercase();
     let likeness = |name: &str| {
         let name = excerpt(name).to_lowercase();
-        let (short, long) = if name.len() < wrong.len() { (&name, &wrong) } else { (&wrong, &name) };
+        let (short, long) =
+            if name.len() < wrong.len() { (&name, &wrong) } else { (&wrong, &name) };
         let edits = strsim::normalized_damerau_levenshtein(&name, &wrong);
-        if short.len() >= 3 && long.contains(short.as_str()) { edits.max(0.6 + edits / 4.0) } else { edits }
+        if short.len() >= 3 && long.contains(short.as_str()) {
+            edits.max(0.6 + edits / 4.0)
+        } else {
+            edits
+        }
     };
-    let mut scored: Vec<_> = names.into_iter().map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.55).collect();
+    let mut scored: Vec<_> = names
+        .into_iter()
+        .map(|name| (likeness(name), name))
+        .filter(|(score, _)| *score >= 0.55)
+        .collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().take(3).map(|(_, name)| name).collect()
 }
@@ -46,6 +55,10 @@ pub fn suggestion(wrong: &str, names: &[&str]) -> String {
     match names.len() {
         0 => "There are none to choose from.".into(),
         1..=LISTED_NAMES => format!("Choose from: {}.", names.join(", ")),
-        count => format!("Choose from: {}, and {} more.", names[..LISTED_NAMES].join(", "), count - LISTED_NAMES),
+        count => format!(
+            "Choose from: {}, and {} more.",
+            names[..LISTED_NAMES].join(", "),
+            count - LISTED_NAMES
+        ),
     }
 }

@@ -18,7 +18,7 @@ mod sql;
 mod value;
 
 pub use context::Limits;
-pub use error::{QueryError, nearest, suggestion};
+pub use error::{QueryError, excerpt, nearest, suggestion};
 pub use output::columns::ColumnInfo;
 pub use output::summary::{Probe, Summary};
 pub use reader::{Answer, Reader};

@@ -1,6 +1,6 @@
 //! Runs a request through every stage, in one read-only transaction.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::{Map, Value as Json};
 use sideman_site::Table;
@@ -19,11 +19,11 @@ use crate::parse::path::Column;
 use crate::plan::Selection;
 use crate::plan::aggregate::AggregatePlan;
 use crate::plan::rows::{Member, RowsPlan, Shape};
+use crate::print;
 use crate::request::{AggregateRequest, Page, RowsRequest, Selector};
 use crate::run::{Budget, Databases, Row, Session};
 use crate::sql::Sql;
 use crate::value::Value;
-use crate::print;
 
 /// Reads one model. The transaction starts with the first statement, so a refused request costs none.
 pub struct Reader<'a> {
@@ -31,6 +31,7 @@ pub struct Reader<'a> {
     context: Context<'a>,
     session: Option<Session>,
     statements: Vec<String>,
+    models: BTreeSet<String>,
 }
 
 #[derive(Debug)]
@@ -40,6 +41,8 @@ pub struct Answer {
     /// Whether more rows follow this page.
     pub truncated: bool,
     pub sql: String,
+    /// The labels of the models that were read.
+    pub models: Vec<String>,
     pub columns: Vec<ColumnInfo>,
     pub summary: Summary,
 }
@@ -52,13 +55,20 @@ impl Answer {
 
 impl<'a> Reader<'a> {
     pub fn new(databases: &'a Databases, table: Table<'a>) -> Result<Self> {
-        Ok(Self { databases, context: Context::new(table, databases.limits())?, session: None, statements: Vec::new() })
+        Ok(Self {
+            databases,
+            context: Context::new(table, databases.limits())?,
+            session: None,
+            statements: Vec::new(),
+            models: BTreeSet::new(),
+        })
     }
 
     pub async fn rows(&mut self, request: &RowsRequest, page: Page) -> Result<Answer> {
         let selection = Selection::new(&self.context, &request.selector)?;
         let plan = RowsPlan::new(self.context, &request.fields, &request.nest, &request.order_by)?;
-        let (cells, truncated) = self.fetch_page(print::rows(&plan, &selection, Some(page))?, page).await?;
+        let (cells, truncated) =
+            self.fetch_page(print::rows(&plan, &selection, Some(page))?, page).await?;
         let rows = self.write(&plan, &cells).await?;
         Ok(self.answer(rows, truncated, columns::of_rows(&plan), &selection, &request.selector))
     }
@@ -74,20 +84,32 @@ impl<'a> Reader<'a> {
     pub async fn aggregate(&mut self, request: &AggregateRequest, page: Page) -> Result<Answer> {
         let selection = Selection::new(&self.context, &request.selector)?;
         let plan = AggregatePlan::new(&self.context, request)?;
-        let (cells, truncated) = self.fetch_page(print::aggregate(&self.context, &plan, &selection, page)?, page).await?;
+        let (cells, truncated) = self
+            .fetch_page(print::aggregate(&self.context, &plan, &selection, page)?, page)
+            .await?;
         let (names, mut budget) = (plan.names(), self.budget());
         let mut rows = Vec::new();
         for row in &cells {
             let figure = |(index, cell)| {
-                let is_hour = plan.groups.get(index).is_some_and(|group: &crate::plan::aggregate::Group| group.operand.bucket() == Some("hour"));
+                let is_hour =
+                    plan.groups.get(index).is_some_and(|group: &crate::plan::aggregate::Group| {
+                        group.operand.bucket() == Some("hour")
+                    });
                 values::figure(&self.context, cell, &plan.outputs[index], is_hour)
             };
-            let object: Map<String, Json> = names.iter().cloned().zip(row.iter().enumerate().map(figure)).collect();
+            let object: Map<String, Json> =
+                names.iter().cloned().zip(row.iter().enumerate().map(figure)).collect();
             let text = Json::Object(object).to_string();
             budget.spend(text.len())?;
             rows.push(text);
         }
-        let mut answer = self.answer(rows, truncated, columns::of_aggregate(&plan), &selection, &request.selector);
+        let mut answer = self.answer(
+            rows,
+            truncated,
+            columns::of_aggregate(&plan),
+            &selection,
+            &request.selector,
+        );
         if !plan.having.is_empty() {
             answer.summary.admin_url = None;
         }
@@ -101,9 +123,23 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn answer(&mut self, rows: Vec<String>, truncated: bool, columns: Vec<ColumnInfo>, selection: &Selection, selector: &Selector) -> Answer {
+    fn answer(
+        &mut self,
+        rows: Vec<String>,
+        truncated: bool,
+        columns: Vec<ColumnInfo>,
+        selection: &Selection,
+        selector: &Selector,
+    ) -> Answer {
         let summary = summarize(&self.context, selection, selector.search.as_deref());
-        Answer { rows, truncated, sql: std::mem::take(&mut self.statements).join(";\n"), columns, summary }
+        Answer {
+            rows,
+            truncated,
+            sql: std::mem::take(&mut self.statements).join(";\n"),
+            models: self.models.iter().cloned().collect(),
+            columns,
+            summary,
+        }
     }
 
     fn budget(&self) -> Budget {
@@ -119,6 +155,7 @@ impl<'a> Reader<'a> {
 
     async fn fetch(&mut self, sql: Sql) -> Result<Vec<Row>> {
         self.statements.push(sql.display());
+        self.models.extend(sql.models().map(str::to_owned));
         let mut session = match self.session.take() {
             Some(session) => session,
             None => self.databases.begin(&self.context).await?,
@@ -142,7 +179,10 @@ impl<'a> Reader<'a> {
                         nested.insert(key[0], self.by_key(plan, keys, Some(present)).await?);
                     }
                     Member::Generic { content_type, id } => {
-                        nested.insert(*content_type, self.generic_rows(distinct(rows, &[*content_type, *id])).await?);
+                        nested.insert(
+                            *content_type,
+                            self.generic_rows(distinct(rows, &[*content_type, *id])).await?,
+                        );
                     }
                     Member::Cell(_) | Member::Cells(_) => {}
                 }
@@ -153,7 +193,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The plan's rows for these keys of its own model, by key.
-    async fn by_key(&mut self, plan: &RowsPlan<'a>, keys: Vec<Row>, present: Option<&Column<'a>>) -> Result<HashMap<String, Vec<String>>> {
+    async fn by_key(
+        &mut self,
+        plan: &RowsPlan<'a>,
+        keys: Vec<Row>,
+        present: Option<&Column<'a>>,
+    ) -> Result<HashMap<String, Vec<String>>> {
         let mut found: HashMap<String, Vec<String>> = HashMap::new();
         if keys.is_empty() {
             return Ok(found);
@@ -164,9 +209,16 @@ impl<'a> Reader<'a> {
         };
         // For a composite key this may fetch more than is needed; the extra rows find no owner.
         let columns = Column::key(&[], plan.context.root)?.into_iter().enumerate();
-        let mut tests: Vec<_> = columns.map(|(index, column)| test(column, Lookup::In, keys.iter().map(|key| key[index].clone()).collect())).collect();
-        tests.extend(present.map(|column| test(column.clone(), Lookup::IsNull, vec![Value::Boolean(false)])));
-        let rows = self.fetch(print::rows(plan, &Selection::of(Condition::All(tests)), None)?).await?;
+        let mut tests: Vec<_> = columns
+            .map(|(index, column)| {
+                test(column, Lookup::In, keys.iter().map(|key| key[index].clone()).collect())
+            })
+            .collect();
+        tests.extend(
+            present.map(|column| test(column.clone(), Lookup::IsNull, vec![Value::Boolean(false)])),
+        );
+        let rows =
+            self.fetch(print::rows(plan, &Selection::of(Condition::All(tests)), None)?).await?;
         for (row, text) in rows.iter().zip(Box::pin(self.write(plan, &rows)).await?) {
             found.entry(identity(row, &plan.key)).or_default().push(text);
         }
@@ -181,17 +233,34 @@ impl<'a> Reader<'a> {
         }
         let mut found = HashMap::new();
         for (content_type, references) in by_type {
-            let is_target = |table: &Table| table.model().content_type.is_some_and(|id| id.to_string() == content_type) && !table.model().is("proxy");
+            let is_target = |table: &Table| {
+                table.model().content_type.is_some_and(|id| id.to_string() == content_type)
+                    && !table.model().is("proxy")
+            };
             let Some(table) = self.context.root.access().tables().find(is_target) else { continue };
             if table.alias() != self.context.root.alias() {
                 refuse!("{} is in another database, so it cannot be nested here.", table.name());
             }
             let [key] = &Column::key(&[], table)?[..] else { continue };
-            let read = |reference: &Row| literal::read(&reference[1].to_string().into(), &key.field.value_type, &self.context.clock).map(|key| vec![key]);
-            let keyed: Vec<_> = references.iter().filter_map(|reference| Some((reference, read(reference)?))).collect();
+            let read = |reference: &Row| {
+                literal::read(
+                    &reference[1].to_string().into(),
+                    &key.field.value_type,
+                    &self.context.clock,
+                )
+                .map(|key| vec![key])
+            };
+            let keyed: Vec<_> = references
+                .iter()
+                .filter_map(|reference| Some((reference, read(reference)?)))
+                .collect();
             let plan = RowsPlan::by_key(Context { root: table, ..self.context })?;
-            let rows = self.by_key(&plan, keyed.iter().map(|(_, key)| key.clone()).collect(), None).await?;
-            found.extend(keyed.iter().filter_map(|(reference, key)| Some((identity(reference, &[0, 1]), rows.get(&identity(key, &[0]))?.clone()))));
+            let rows = self
+                .by_key(&plan, keyed.iter().map(|(_, key)| key.clone()).collect(), None)
+                .await?;
+            found.extend(keyed.iter().filter_map(|(reference, key)| {
+                Some((identity(reference, &[0, 1]), rows.get(&identity(key, &[0]))?.clone()))
+            }));
         }
         Ok(found)
     }
@@ -200,5 +269,8 @@ impl<'a> Reader<'a> {
 fn distinct(rows: &[Row], cells: &[usize]) -> Vec<Row> {
     let mut seen = HashSet::new();
     let present = rows.iter().filter(|row| cells.iter().all(|&cell| row[cell] != Value::Null));
-    present.filter(|row| seen.insert(identity(row, cells))).map(|row| cells.iter().map(|&cell| row[cell].clone()).collect()).collect()
+    present
+        .filter(|row| seen.insert(identity(row, cells)))
+        .map(|row| cells.iter().map(|&cell| row[cell].clone()).collect())
+        .collect()
 }

@@ -15,6 +15,8 @@ enum Piece {
     Value(Value),
     /// A condition from the grant, which is never displayed.
     Scope(Sql),
+    /// Marks that a model's table is read here, and prints nothing.
+    Model(String),
 }
 
 /// Fills a fixed template's `{0}`, `{1}`… with fragments.
@@ -35,7 +37,9 @@ impl Sql {
         match value {
             Value::Null => sql!("NULL"),
             Value::Array(items) if items.is_empty() => sql!("'{}'"),
-            Value::Array(items) => sql!("ARRAY[{0}]", Self::join(items.into_iter().map(Self::value), ", ")),
+            Value::Array(items) => {
+                sql!("ARRAY[{0}]", Self::join(items.into_iter().map(Self::value), ", "))
+            }
             value => Self(vec![Piece::Value(value)]),
         }
     }
@@ -46,6 +50,17 @@ impl Sql {
 
     pub fn scope(condition: Sql) -> Self {
         Self(vec![Piece::Scope(condition)])
+    }
+
+    pub fn reading(mut self, label: Option<&str>) -> Self {
+        self.0.extend(label.map(|label| Piece::Model(label.to_owned())));
+        self
+    }
+
+    pub fn models(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|piece| {
+            if let Piece::Model(label) = piece { Some(label.as_str()) } else { None }
+        })
     }
 
     pub fn fill(template: &'static str, fragments: &[&Sql]) -> Self {
@@ -75,7 +90,11 @@ impl Sql {
 
     /// `keyword` and the fragments, or nothing if there are none.
     pub fn clause(keyword: &'static str, fragments: Vec<Sql>, separator: &'static str) -> Self {
-        if fragments.is_empty() { Self::default() } else { sql!(" {0} {1}", sql!(keyword), Self::join(fragments, separator)) }
+        if fragments.is_empty() {
+            Self::default()
+        } else {
+            sql!(" {0} {1}", sql!(keyword), Self::join(fragments, separator))
+        }
     }
 
     pub fn render(&self, vendor: Vendor) -> (String, Vec<&Value>) {
@@ -88,13 +107,18 @@ impl Sql {
         for piece in &self.0 {
             match piece {
                 Piece::Text(fixed) => text.push_str(fixed),
+                Piece::Model(_) => {}
                 Piece::Scope(condition) => condition.render_into(vendor, text, values),
                 Piece::Value(value) => {
                     values.push(value);
                     let number = values.len();
                     let _ = match (vendor, value) {
-                        (Vendor::Postgresql, Value::Json(_)) => write!(text, "CAST(${number} AS jsonb)"),
-                        (Vendor::Postgresql, Value::Ip(_)) => write!(text, "CAST(${number} AS inet)"),
+                        (Vendor::Postgresql, Value::Json(_)) => {
+                            write!(text, "CAST(${number} AS jsonb)")
+                        }
+                        (Vendor::Postgresql, Value::Ip(_)) => {
+                            write!(text, "CAST(${number} AS inet)")
+                        }
                         (Vendor::Postgresql, _) => write!(text, "${number}"),
                         _ => text.write_char('?'),
                     };
@@ -107,9 +131,12 @@ impl Sql {
     pub fn display(&self) -> String {
         let show = |piece: &Piece| match piece {
             Piece::Text(text) => text.clone(),
+            Piece::Model(_) => String::new(),
             Piece::Scope(_) => "<scope>".into(),
             Piece::Value(Value::Boolean(flag)) => flag.to_string(),
-            Piece::Value(number @ (Value::Integer(_) | Value::Float(_) | Value::Decimal(_))) => number.to_string(),
+            Piece::Value(number @ (Value::Integer(_) | Value::Float(_) | Value::Decimal(_))) => {
+                number.to_string()
+            }
             Piece::Value(other) => format!("'{}'", other.to_string().replace('\'', "''")),
         };
         self.0.iter().map(show).collect()

@@ -36,20 +36,26 @@ impl Value {
             ScopeValue::Float(number) => Self::Float(*number),
             ScopeValue::Decimal(text) => Self::Decimal(text.parse().ok()?),
             ScopeValue::Text(text) => Self::Text(text.clone()),
-            ScopeValue::Bytes(text) => Self::Bytes(base64::prelude::BASE64_STANDARD.decode(text).ok()?),
+            ScopeValue::Bytes(text) => {
+                Self::Bytes(base64::prelude::BASE64_STANDARD.decode(text).ok()?)
+            }
             ScopeValue::Date(date) => Self::Date(*date),
             ScopeValue::Time(time) => Self::Time(*time),
-            ScopeValue::Datetime(text) => Self::Datetime(match DateTime::parse_from_rfc3339(text) {
-                Ok(instant) => clock.store_instant(instant),
-                Err(_) => crate::clock::convert(parse_wall(text)?, clock.connection, clock.stored),
-            }),
+            ScopeValue::Datetime(text) => {
+                Self::Datetime(match DateTime::parse_from_rfc3339(text) {
+                    Ok(instant) => clock.store_instant(instant),
+                    Err(_) => {
+                        crate::clock::convert(parse_wall(text)?, clock.connection, clock.stored)
+                    }
+                })
+            }
             ScopeValue::Duration(microseconds) => Self::Duration(*microseconds),
             ScopeValue::Uuid(text) => Self::Uuid(text.parse().ok()?),
             ScopeValue::Json(text) => Self::Json(text.clone()),
             ScopeValue::Ip(text) => Self::Ip(text.clone()),
-            ScopeValue::Array(items) => {
-                Self::Array(items.iter().map(|item| Self::from_scope(item, clock)).collect::<Option<_>>()?)
-            }
+            ScopeValue::Array(items) => Self::Array(
+                items.iter().map(|item| Self::from_scope(item, clock)).collect::<Option<_>>()?,
+            ),
         })
     }
 
@@ -78,7 +84,11 @@ impl std::fmt::Display for Value {
             Self::Time(time) => out.write_str(&django_time_text(*time)),
             Self::Datetime(wall) => out.write_str(&django_text(*wall)),
             Self::Uuid(id) => write!(out, "{}", id.simple()),
-            Self::Array(items) => write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Array(items) => write!(
+                out,
+                "[{}]",
+                items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+            ),
         }
     }
 }

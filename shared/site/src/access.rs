@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::grant::{Grant, Rights};
-use crate::{Database, Field, GenericKey, Hop, Manifest, Model, Relation, ScopePart, SiteTool, User};
+use crate::{
+    Database, Field, GenericKey, Hop, Manifest, Model, Relation, ScopePart, SiteTool, User,
+};
 
 /// One user's view of the site.
 #[derive(Debug)]
@@ -54,7 +56,13 @@ impl Access {
     /// The model with this lower-case label, such as `shop.order`.
     pub fn table(&self, label: &str) -> Option<Table<'_>> {
         let (label, rights) = self.grant.models.get_key_value(label)?;
-        Some(Table { access: self, label, model: self.manifest.models.get(label)?, rights, searching: false })
+        Some(Table {
+            access: self,
+            label,
+            model: self.manifest.models.get(label)?,
+            rights,
+            searching: false,
+        })
     }
 
     pub fn tables(&self) -> impl Iterator<Item = Table<'_>> {
@@ -68,7 +76,10 @@ impl Access {
     }
 
     pub fn site_tools(&self) -> impl Iterator<Item = (&str, &SiteTool)> {
-        self.grant.tools.iter().filter_map(|name| Some((name.as_str(), self.manifest.tools.get(name)?)))
+        self.grant
+            .tools
+            .iter()
+            .filter_map(|name| Some((name.as_str(), self.manifest.tools.get(name)?)))
     }
 
     /// The model whose scope applies at a join, if any does.
@@ -128,7 +139,8 @@ impl<'a> Table<'a> {
     /// A relation by its lookup name or its accessor, if every model on the way is readable.
     pub fn link(&self, name: &str) -> Option<Link<'a>> {
         let relations = &self.model.relations;
-        let by_accessor = || relations.iter().find(|(_, relation)| relation.accessor.as_deref() == Some(name));
+        let by_accessor =
+            || relations.iter().find(|(_, relation)| relation.accessor.as_deref() == Some(name));
         let (name, relation) = relations.get_key_value(name).or_else(by_accessor)?;
         let readable = |hop: &Hop| hop.model.is_none() || self.access.table_at(hop).is_some();
         let scoped_at_end = relation.hops.last()?.model.as_ref() == Some(&relation.model);
@@ -147,7 +159,10 @@ impl<'a> Table<'a> {
     /// The admin's `search_fields`, each with a view of this model in which its path resolves
     /// even if the field is otherwise unseen. Models and rows stay as narrow as before.
     pub fn search_fields(self) -> impl Iterator<Item = (&'a str, Table<'a>)> {
-        self.rights.search_fields.iter().map(move |path| (path.as_str(), Table { searching: true, ..self }))
+        self.rights
+            .search_fields
+            .iter()
+            .map(move |path| (path.as_str(), Table { searching: true, ..self }))
     }
 
     /// The changelist, if with no parameters it shows exactly this user's rows.
@@ -167,15 +182,26 @@ impl<'a> Table<'a> {
         self.model.admin.as_ref()?.add_url.as_deref().filter(|_| self.rights.add)
     }
 
-    /// Whether `name` is a field or relation of the model that this user may not read.
-    pub fn conceals(&self, name: &str) -> bool {
-        let exists = self.model.fields.contains_key(name) || self.model.relations.contains_key(name);
-        exists && self.field(name).is_none() && self.link(name).is_none()
+    /// Whether a path from an admin option, such as `-customer__name`, names a field or relation
+    /// that this user may not read.
+    pub fn conceals_path(&self, path: &str) -> bool {
+        let path = path.trim_start_matches(['-', '^', '=', '@']);
+        let (name, rest) = path.split_once("__").unwrap_or((path, ""));
+        let is_relation = self.model.relations.contains_key(name);
+        match self.link(name) {
+            Some(link) => !rest.is_empty() && link.target.conceals_path(rest),
+            None if is_relation && !rest.is_empty() => true,
+            None => {
+                (is_relation || self.model.fields.contains_key(name)) && self.field(name).is_none()
+            }
+        }
     }
 
     fn allows(&self, name: &str) -> bool {
         let listed = |names: &[String]| names.iter().any(|listed| listed == name);
-        self.searching || self.rights.fields.as_deref().is_none_or(listed) || listed(&self.model.key)
+        self.searching
+            || self.rights.fields.as_deref().is_none_or(listed)
+            || listed(&self.model.key)
     }
 }
 

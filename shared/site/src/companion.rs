@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
-use sideman_host::{SetupError, Settings, describe_failure};
+use sideman_host::{Settings, SetupError, describe_failure};
 use url::Url;
 
 use crate::{Access, Keys, SIGNATURE_HEADER, SiteError};
@@ -19,7 +19,10 @@ pub enum Credentials {
     Grant(String),
     AccessKey(String),
     /// A browser's headers. Django checks CSRF unless the browser's request was `safe`: a GET.
-    Session { headers: HeaderMap, safe: bool },
+    Session {
+        headers: HeaderMap,
+        safe: bool,
+    },
 }
 
 pub struct Companion {
@@ -31,11 +34,19 @@ pub struct Companion {
 
 impl Companion {
     pub(crate) fn new(settings: &Settings, http: reqwest::Client) -> Result<Self, SetupError> {
-        let base = Url::parse(&format!("{}/", settings.required("SIDEMAN_SITE_URL")?.trim_end_matches('/')))
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| SetupError("SIDEMAN_SITE_URL must look like https://example.com/sideman/.".into()))?;
-        let keys = Keys::new(settings.required("SIDEMAN_SECRET")?, settings.get("SIDEMAN_SECRET_FALLBACK"));
+        let base = Url::parse(&format!(
+            "{}/",
+            settings.required("SIDEMAN_SITE_URL")?.trim_end_matches('/')
+        ))
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or_else(|| {
+            SetupError("SIDEMAN_SITE_URL must look like https://example.com/sideman/.".into())
+        })?;
+        let keys = Keys::new(
+            settings.required("SIDEMAN_SECRET")?,
+            settings.get("SIDEMAN_SECRET_FALLBACK"),
+        );
         Ok(Self { http, base, keys, timeout: settings.seconds("SIDEMAN_SITE_SECONDS", 10.0)? })
     }
 
@@ -61,7 +72,14 @@ impl Companion {
     }
 
     /// Runs a command or one of the site's tools in Django, as the user.
-    pub async fn call(&self, access: &Access, kind: &str, name: &str, arguments: Value, confirmed: bool) -> Result<Value, SiteError> {
+    pub async fn call(
+        &self,
+        access: &Access,
+        kind: &str,
+        name: &str,
+        arguments: Value,
+        confirmed: bool,
+    ) -> Result<Value, SiteError> {
         let body = json!({"grant": access.sealed, "kind": kind, "name": name, "arguments": arguments, "confirmed": confirmed});
         Ok(self.json(Method::POST, "call", HeaderMap::new(), Some(body)).await?["result"].take())
     }
@@ -73,21 +91,40 @@ impl Companion {
     pub(crate) async fn grant(&self, credentials: &Credentials) -> Result<String, SiteError> {
         let (method, headers, body) = match credentials {
             Credentials::Grant(sealed) => return Ok(sealed.clone()),
-            Credentials::AccessKey(key) => (Method::POST, HeaderMap::new(), Some(json!({"access_key": key}))),
-            Credentials::Session { headers, safe } => (if *safe { Method::GET } else { Method::POST }, headers.clone(), None),
+            Credentials::AccessKey(key) => {
+                (Method::POST, HeaderMap::new(), Some(json!({"access_key": key})))
+            }
+            Credentials::Session { headers, safe } => {
+                (if *safe { Method::GET } else { Method::POST }, headers.clone(), None)
+            }
         };
         let answer = self.json(method, "grant", headers, body).await?;
-        answer["grant"].as_str().map(str::to_owned).ok_or_else(|| not_the_companion("JSON that holds no grant"))
+        answer["grant"]
+            .as_str()
+            .map(str::to_owned)
+            .ok_or_else(|| not_the_companion("JSON that holds no grant"))
     }
 
-    async fn json(&self, method: Method, view: &str, headers: HeaderMap, body: Option<Value>) -> Result<Value, SiteError> {
+    async fn json(
+        &self,
+        method: Method,
+        view: &str,
+        headers: HeaderMap,
+        body: Option<Value>,
+    ) -> Result<Value, SiteError> {
         match serde_json::from_slice(&self.send(method, view, headers, body).await?) {
             Ok(object @ Value::Object(_)) => Ok(object),
             _ => Err(not_the_companion("a page, perhaps a login page,")),
         }
     }
 
-    async fn send(&self, method: Method, view: &str, mut headers: HeaderMap, body: Option<Value>) -> Result<Vec<u8>, SiteError> {
+    async fn send(
+        &self,
+        method: Method,
+        view: &str,
+        mut headers: HeaderMap,
+        body: Option<Value>,
+    ) -> Result<Vec<u8>, SiteError> {
         let body = body.map(|body| body.to_string()).unwrap_or_default();
         headers.insert("content-type", HeaderValue::from_static("application/json"));
         let is_call = view == "call";
@@ -103,10 +140,17 @@ impl Companion {
             };
             let (status, bytes) = match read(request()).await {
                 // Django may have closed a kept connection. A call might write, so it is never repeated.
-                Err(error) if !is_call && !error.is_timeout() && !error.is_connect() => read(request()).await,
+                Err(error) if !is_call && !error.is_timeout() && !error.is_connect() => {
+                    read(request()).await
+                }
                 outcome => outcome,
             }
-            .map_err(|error| SiteError::Unavailable(format!("The Django site did not answer: {}.", describe_failure(error))))?;
+            .map_err(|error| {
+                SiteError::Unavailable(format!(
+                    "The Django site did not answer: {}.",
+                    describe_failure(error)
+                ))
+            })?;
             if status.is_success() {
                 return Ok(bytes);
             }
@@ -124,7 +168,9 @@ impl Companion {
 async fn read(request: reqwest::RequestBuilder) -> reqwest::Result<(StatusCode, Vec<u8>)> {
     let mut response = request.send().await?;
     let mut bytes = Vec::new();
-    while bytes.len() < LARGEST_ANSWER && let Some(chunk) = response.chunk().await? {
+    while bytes.len() < LARGEST_ANSWER
+        && let Some(chunk) = response.chunk().await?
+    {
         bytes.extend_from_slice(&chunk);
     }
     Ok((response.status(), bytes))
@@ -135,10 +181,15 @@ fn refused(status: StatusCode, message: Option<&str>) -> SiteError {
         (400, Some(message)) => SiteError::Rejected(message.into()),
         (401, Some(message)) => SiteError::Unauthorized(message.into()),
         (403, Some(message)) => SiteError::Forbidden(message.into()),
-        (401 | 403, None) => SiteError::Forbidden("The Django site's middleware refused the request.".into()),
+        (401 | 403, None) => {
+            SiteError::Forbidden("The Django site's middleware refused the request.".into())
+        }
         (300..400, _) => not_the_companion("a redirect, perhaps to a login page,"),
         (500.., Some(message)) => SiteError::Unavailable(message.into()),
-        (500.., None) => SiteError::Unavailable(format!("The Django site failed with status {}.", status.as_u16())),
+        (500.., None) => SiteError::Unavailable(format!(
+            "The Django site failed with status {}.",
+            status.as_u16()
+        )),
         (status, _) => not_the_companion(&format!("status {status}")),
     }
 }

@@ -20,10 +20,16 @@ impl Keys {
     pub fn new(secret: &str, fallback: Option<&str>) -> Self {
         let derive = |secret: &str| {
             let master = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
-            let sealing = aead::UnboundKey::new(&aead::AES_256_GCM, hmac::sign(&master, b"sideman grant v1").as_ref())
-                .expect("a SHA-256 digest has the length of an AES-256 key");
+            let sealing = aead::UnboundKey::new(
+                &aead::AES_256_GCM,
+                hmac::sign(&master, b"sideman grant v1").as_ref(),
+            )
+            .expect("a SHA-256 digest has the length of an AES-256 key");
             Derived {
-                signing: hmac::Key::new(hmac::HMAC_SHA256, hmac::sign(&master, b"sideman signature v1").as_ref()),
+                signing: hmac::Key::new(
+                    hmac::HMAC_SHA256,
+                    hmac::sign(&master, b"sideman signature v1").as_ref(),
+                ),
                 sealing: aead::LessSafeKey::new(sealing),
             }
         };
@@ -34,12 +40,17 @@ impl Keys {
     pub(crate) fn signatures(&self, name: &str, body: &[u8]) -> Vec<String> {
         let now = chrono::Utc::now().timestamp();
         let message = signed_message(now, name, body);
-        self.0.iter().map(|keys| format!("{now}.{}", hex::encode(hmac::sign(&keys.signing, &message)))).collect()
+        self.0
+            .iter()
+            .map(|keys| format!("{now}.{}", hex::encode(hmac::sign(&keys.signing, &message))))
+            .collect()
     }
 
     pub fn verifies(&self, header: &str, name: &str, body: &[u8]) -> bool {
         let Some((time, digest)) = header.split_once('.') else { return false };
-        let (Ok(time), Ok(digest)) = (time.parse::<i64>(), hex::decode(digest)) else { return false };
+        let (Ok(time), Ok(digest)) = (time.parse::<i64>(), hex::decode(digest)) else {
+            return false;
+        };
         let message = signed_message(time, name, body);
         time.abs_diff(chrono::Utc::now().timestamp()) <= CLOCK_TOLERANCE_SECONDS
             && self.0.iter().any(|keys| hmac::verify(&keys.signing, &message, &digest).is_ok())
@@ -51,13 +62,15 @@ impl Keys {
                 "The grant is not valid. If it is fresh, SIDEMAN[\"SECRET\"] differs from SIDEMAN_SECRET.".into(),
             )
         })?;
-        serde_json::from_slice::<Grant>(&plain).ok().filter(|grant| grant.format == 1).ok_or_else(|| {
-            SiteError::Unavailable(
+        serde_json::from_slice::<Grant>(&plain).ok().filter(|grant| grant.format == 1).ok_or_else(
+            || {
+                SiteError::Unavailable(
                 "The grant has a form that these functions cannot read. Use the same version of \
                  django-sideman and the functions, and a time zone from the IANA database."
                     .into(),
             )
-        })
+            },
+        )
     }
 
     fn decrypt(&self, sealed: &str) -> Option<Vec<u8>> {
@@ -66,7 +79,8 @@ impl Keys {
         self.0.iter().find_map(|keys| {
             let nonce = aead::Nonce::try_assume_unique_for_key(nonce).ok()?;
             let mut buffer = ciphertext.to_vec();
-            let length = keys.sealing.open_in_place(nonce, aead::Aad::empty(), &mut buffer).ok()?.len();
+            let length =
+                keys.sealing.open_in_place(nonce, aead::Aad::empty(), &mut buffer).ok()?.len();
             buffer.truncate(length);
             Some(buffer)
         })
@@ -98,7 +112,8 @@ mod tests {
     fn an_old_signature_is_refused() {
         let keys = Keys::new("secret", None);
         let then = chrono::Utc::now().timestamp() - 400;
-        let digest = hex::encode(hmac::sign(&keys.0[0].signing, &signed_message(then, "doctor", b"")));
+        let digest =
+            hex::encode(hmac::sign(&keys.0[0].signing, &signed_message(then, "doctor", b"")));
         assert!(!keys.verifies(&format!("{then}.{digest}"), "doctor", b""));
     }
 }

@@ -19,7 +19,7 @@ pub use grant::{ScopePart, ScopeValue, User};
 pub use keys::{Keys, SIGNATURE_HEADER};
 pub use logins::Site;
 pub use manifest::{
-    Admin, Command, Database, Field, GenericKey, Hop, Index, Kind, Manifest, Model, Ordering, Relation, SiteTool,
-    ValueType, Vendor,
+    Admin, Command, Database, Field, GenericKey, Hop, Index, Kind, Manifest, Model, Ordering,
+    Relation, SiteTool, ValueType, Vendor,
 };
 pub use secrecy::Secrecy;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use sideman_host::{SetupError, Settings};
+use sideman_host::{Settings, SetupError};
 
 use crate::companion::not_the_companion;
 use crate::keys::sha256_hex;
@@ -22,7 +22,11 @@ pub struct Site {
 
 impl Site {
     pub fn new(settings: &Settings, http: reqwest::Client) -> Result<Self, SetupError> {
-        Ok(Self { companion: Companion::new(settings, http)?, manifests: Default::default(), grants: Default::default() })
+        Ok(Self {
+            companion: Companion::new(settings, http)?,
+            manifests: Default::default(),
+            grants: Default::default(),
+        })
     }
 
     pub fn companion(&self) -> &Companion {
@@ -31,16 +35,20 @@ impl Site {
 
     pub async fn log_in(&self, credentials: &Credentials) -> Result<Arc<Access>, SiteError> {
         let fingerprint = fingerprint(credentials);
-        if let Some(access) = self.kept_grants().get(&fingerprint).filter(|access| is_current(access.grant.expires)) {
+        if let Some(access) =
+            self.kept_grants().get(&fingerprint).filter(|access| is_current(access.grant.expires))
+        {
             return Ok(access.clone());
         }
-        let (sealed, ()) = tokio::join!(self.companion.grant(credentials), self.prefetch_manifest(credentials));
+        let (sealed, ()) =
+            tokio::join!(self.companion.grant(credentials), self.prefetch_manifest(credentials));
         let sealed = sealed?;
         let grant = self.companion.keys().open(&sealed)?;
         if !is_current(grant.expires) {
             return Err(SiteError::Unauthorized("The grant has expired.".into()));
         }
-        let access = Arc::new(Access { manifest: self.manifest(&grant.manifest).await?, grant, sealed });
+        let access =
+            Arc::new(Access { manifest: self.manifest(&grant.manifest).await?, grant, sealed });
         let mut kept = self.kept_grants();
         kept.retain(|_, access| is_current(access.grant.expires));
         if kept.len() < KEPT_GRANTS {
@@ -65,6 +73,19 @@ impl Site {
         ))
     }
 
+    /// Asks the site afresh whether it serves the manifest with this hash.
+    pub async fn confirm_manifest(&self, hash: &str) -> Result<(), SiteError> {
+        let bytes = self.companion.manifest().await?;
+        parse_manifest(&bytes)?;
+        if sha256_hex(&bytes) == hash {
+            return Ok(());
+        }
+        Err(SiteError::Unavailable(format!(
+            "{} is another site than this one, or runs other code or settings.",
+            self.companion.url()
+        )))
+    }
+
     /// On a cold start, fetches the manifest while Django makes the grant.
     async fn prefetch_manifest(&self, credentials: &Credentials) {
         if !matches!(credentials, Credentials::Grant(_))
@@ -76,7 +97,10 @@ impl Site {
         }
     }
 
-    async fn fetch_manifest(&self, kept: &mut Vec<(String, Arc<Manifest>)>) -> Result<(), SiteError> {
+    async fn fetch_manifest(
+        &self,
+        kept: &mut Vec<(String, Arc<Manifest>)>,
+    ) -> Result<(), SiteError> {
         let bytes = self.companion.manifest().await?;
         let hash = sha256_hex(&bytes);
         if kept.iter().all(|(name, _)| *name != hash) {
@@ -93,7 +117,9 @@ impl Site {
 
 fn parse_manifest(bytes: &[u8]) -> Result<Manifest, SiteError> {
     let unreadable = |why: String| {
-        SiteError::Unavailable(format!("The site's manifest cannot be read ({why}). Use the same version of django-sideman and the functions."))
+        SiteError::Unavailable(format!(
+            "The site's manifest cannot be read ({why}). Use the same version of django-sideman and the functions."
+        ))
     };
     match serde_json::from_slice::<Manifest>(bytes) {
         Ok(manifest) if manifest.format == 1 => Ok(manifest),

@@ -30,9 +30,9 @@ impl Secrecy {
     /// The first secret key at any depth.
     pub fn find_secret<'a>(&self, value: &'a Value) -> Option<&'a str> {
         match value {
-            Value::Object(object) => object
-                .iter()
-                .find_map(|(key, inner)| if self.is_secret(key) { Some(key.as_str()) } else { self.find_secret(inner) }),
+            Value::Object(object) => object.iter().find_map(|(key, inner)| {
+                if self.is_secret(key) { Some(key.as_str()) } else { self.find_secret(inner) }
+            }),
             Value::Array(items) => items.iter().find_map(|inner| self.find_secret(inner)),
             _ => None,
         }

@@ -17,7 +17,8 @@ const LONGEST_URL: usize = 2000;
 pub(super) fn admin_url(context: &Context, selection: &Selection) -> Option<String> {
     let base = context.root.exact_changelist_url()?;
     // A changelist gives each of its filters a join of its own.
-    let to_many_tests = selection.filter.tests().into_iter().filter(|test| test.operand.is_many()).count();
+    let to_many_tests =
+        selection.filter.tests().into_iter().filter(|test| test.operand.is_many()).count();
     if !selection.exclude.is_empty() || !selection.search.is_empty() || to_many_tests > 1 {
         return None;
     }
@@ -31,32 +32,56 @@ pub(super) fn admin_url(context: &Context, selection: &Selection) -> Option<Stri
             parameters.push((name, value));
         }
     }
-    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish();
-    Some(if query.is_empty() { base.to_owned() } else { format!("{base}?{query}") }).filter(|url| url.len() <= LONGEST_URL)
+    let query =
+        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish();
+    Some(if query.is_empty() { base.to_owned() } else { format!("{base}?{query}") })
+        .filter(|url| url.len() <= LONGEST_URL)
 }
 
 fn test_parameters(context: &Context, test: &Test) -> Option<Vec<(String, String)>> {
     let column = test.operand.column()?;
     let access = context.root.access();
     // The changelist does not scope related rows.
-    let crosses_a_scope = column.hops().into_iter().filter_map(|hop| access.table_at(hop)).any(|table| table.scope().is_some());
-    let is_relation = column.field.attname.is_some() || (column.named == Named::Key && !column.steps.is_empty());
-    let (whole, to_relation) = (column.path(), column.steps.iter().map(|step| step.name).collect::<Vec<_>>().join("__"));
-    let stem = if column.named == Named::Key && !column.steps.is_empty() { &to_relation } else { &whole };
-    if crosses_a_scope || !context.root.changelist_accepts(stem) || matches!(column.field.value_type.kind, Kind::Json | Kind::Array | Kind::Duration) {
+    let crosses_a_scope = column
+        .hops()
+        .into_iter()
+        .filter_map(|hop| access.table_at(hop))
+        .any(|table| table.scope().is_some());
+    let is_relation =
+        column.field.attname.is_some() || (column.named == Named::Key && !column.steps.is_empty());
+    let (whole, to_relation) =
+        (column.path(), column.steps.iter().map(|step| step.name).collect::<Vec<_>>().join("__"));
+    let stem =
+        if column.named == Named::Key && !column.steps.is_empty() { &to_relation } else { &whole };
+    if crosses_a_scope
+        || !context.root.changelist_accepts(stem)
+        || matches!(column.field.value_type.kind, Kind::Json | Kind::Array | Kind::Duration)
+    {
         return None;
     }
     let path = test.operand.path().replacen(&whole, stem, 1);
     if let Some(wants_null) = test.wants_null() {
         // A list filter with fewer than two choices swallows a relation's isnull.
-        return (!is_relation).then(|| vec![(format!("{path}__isnull"), if wants_null { "True" } else { "False" }.into())]);
+        return (!is_relation).then(|| {
+            vec![(format!("{path}__isnull"), if wants_null { "True" } else { "False" }.into())]
+        });
     }
-    let texts = test.arguments.iter().map(|argument| parameter_text(context, argument)).collect::<Option<Vec<_>>>()?;
+    let texts = test
+        .arguments
+        .iter()
+        .map(|argument| parameter_text(context, argument))
+        .collect::<Option<Vec<_>>>()?;
     Some(match (test.lookup, &texts[..]) {
-        (Lookup::Range, [low, high]) if !column.is_many() => vec![(format!("{path}__gte"), low.clone()), (format!("{path}__lte"), high.clone())],
-        (Lookup::In, [_, ..]) if !texts.iter().any(|text| text.contains(',')) => vec![(format!("{path}__in"), texts.join(","))],
+        (Lookup::Range, [low, high]) if !column.is_many() => {
+            vec![(format!("{path}__gte"), low.clone()), (format!("{path}__lte"), high.clone())]
+        }
+        (Lookup::In, [_, ..]) if !texts.iter().any(|text| text.contains(',')) => {
+            vec![(format!("{path}__in"), texts.join(","))]
+        }
         (Lookup::Range | Lookup::In, _) => return None,
-        (EXACT, [text]) if is_relation && !text.contains(',') => vec![(format!("{path}__in"), text.clone())],
+        (EXACT, [text]) if is_relation && !text.contains(',') => {
+            vec![(format!("{path}__in"), text.clone())]
+        }
         (lookup, [text]) => vec![(format!("{path}__{}", lookup.name()), text.clone())],
         _ => return None,
     })
@@ -66,9 +91,17 @@ fn parameter_text(context: &Context, argument: &Argument) -> Option<String> {
     let clock = &context.clock;
     match argument {
         Argument::Field(_) => None,
-        Argument::Value(Value::Datetime(stored)) if chrono::Timelike::nanosecond(stored) % 1_000_000 != 0 => None,
-        Argument::Value(Value::Datetime(stored)) if clock.aware => Some(values::aware_text(*stored, clock.stored, clock.local)),
-        Argument::Value(Value::Datetime(stored)) => Some(crate::clock::convert(*stored, clock.stored, clock.local).to_string()),
+        Argument::Value(Value::Datetime(stored))
+            if chrono::Timelike::nanosecond(stored) % 1_000_000 != 0 =>
+        {
+            None
+        }
+        Argument::Value(Value::Datetime(stored)) if clock.aware => {
+            Some(values::aware_text(*stored, clock.stored, clock.local))
+        }
+        Argument::Value(Value::Datetime(stored)) => {
+            Some(crate::clock::convert(*stored, clock.stored, clock.local).to_string())
+        }
         Argument::Value(value) => Some(value.to_string()).filter(|text| !text.is_empty()),
     }
 }

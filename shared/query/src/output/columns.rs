@@ -34,19 +34,38 @@ pub(crate) fn of_rows(plan: &RowsPlan) -> Vec<ColumnInfo> {
 
 pub(crate) fn of_aggregate(plan: &AggregatePlan) -> Vec<ColumnInfo> {
     let describe = |(index, output): (usize, &Operand)| match plan.groups.get(index) {
-        Some(group) => ColumnInfo { role: Some("group"), bucket: group.operand.bucket(), ..of_operand(&output.path(), &group.operand) },
-        None => ColumnInfo { role: Some("metric"), ..plain(&output.path(), output.label(), output.kind()) },
+        Some(group) => ColumnInfo {
+            role: Some("group"),
+            bucket: group.operand.bucket(),
+            ..of_operand(&output.path(), &group.operand)
+        },
+        None => ColumnInfo {
+            role: Some("metric"),
+            ..plain(&output.path(), output.label(), output.kind())
+        },
     };
     plan.outputs.iter().enumerate().map(describe).collect()
 }
 
 fn plain(key: &str, label: String, kind: Kind) -> ColumnInfo {
-    ColumnInfo { key: key.to_owned(), label: super::summary::capitalized(&label), kind, choices: Vec::new(), link: None, role: None, bucket: None }
+    ColumnInfo {
+        key: key.to_owned(),
+        label: super::summary::capitalized(&label),
+        kind,
+        choices: Vec::new(),
+        link: None,
+        role: None,
+        bucket: None,
+    }
 }
 
 fn of_operand(key: &str, operand: &Operand) -> ColumnInfo {
     let link = operand.bare_column().and_then(change_url).map(str::to_owned);
-    ColumnInfo { choices: operand.choices().to_vec(), link, ..plain(key, operand.label(), operand.kind()) }
+    ColumnInfo {
+        choices: operand.choices().to_vec(),
+        link,
+        ..plain(key, operand.label(), operand.kind())
+    }
 }
 
 /// The admin page of the row that the column's value is the key of.
@@ -58,6 +77,12 @@ fn change_url<'a>(column: &Column<'a>) -> Option<&'a str> {
         return column.owner.change_url();
     }
     let link = column.link()?;
-    let ([key], [(_, pointed_at)]) = (&link.target.model().key[..], &link.relation.hops.last()?.on[..]) else { return None };
-    link.target.change_url().filter(|_| link.target.field(key).is_some_and(|(_, field)| field.column == *pointed_at))
+    let ([key], [(_, pointed_at)]) =
+        (&link.target.model().key[..], &link.relation.hops.last()?.on[..])
+    else {
+        return None;
+    };
+    link.target
+        .change_url()
+        .filter(|_| link.target.field(key).is_some_and(|(_, field)| field.column == *pointed_at))
 }

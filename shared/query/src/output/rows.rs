@@ -19,7 +19,12 @@ pub(crate) fn identity(row: &[Value], cells: &[usize]) -> String {
 }
 
 /// Spends the budget on what it writes, since a row nested under many owners is written many times.
-pub(crate) fn row_text(plan: &RowsPlan, row: &[Value], nested: &Nested, budget: &mut Budget) -> Result<String> {
+pub(crate) fn row_text(
+    plan: &RowsPlan,
+    row: &[Value],
+    nested: &Nested,
+    budget: &mut Budget,
+) -> Result<String> {
     let mut text = Vec::with_capacity(256);
     object(&mut text, plan, &plan.shape, row, nested);
     budget.spend(text.len() + 1)?;
@@ -28,7 +33,8 @@ pub(crate) fn row_text(plan: &RowsPlan, row: &[Value], nested: &Nested, budget: 
 
 fn object(out: &mut Vec<u8>, plan: &RowsPlan, shape: &Shape, row: &[Value], nested: &Nested) {
     let value = |cell: usize| values::field(&plan.context, &row[cell], &plan.columns[cell]);
-    let nested_under = |cells: &[usize]| nested.get(&cells[0]).and_then(|found| found.get(&identity(row, cells)));
+    let nested_under =
+        |cells: &[usize]| nested.get(&cells[0]).and_then(|found| found.get(&identity(row, cells)));
     out.push(b'{');
     for (index, (name, member)) in shape.members.iter().enumerate() {
         if index > 0 {
@@ -38,10 +44,14 @@ fn object(out: &mut Vec<u8>, plan: &RowsPlan, shape: &Shape, row: &[Value], nest
         out.push(b':');
         match member {
             Member::Cell(cell) => write(out, &value(*cell)),
-            Member::Cells(cells) => write(out, &cells.iter().map(|&cell| value(cell)).collect::<Vec<_>>()),
+            Member::Cells(cells) => {
+                write(out, &cells.iter().map(|&cell| value(cell)).collect::<Vec<_>>())
+            }
             Member::One { present, .. } if row[*present] == Value::Null => out.extend(b"null"),
             Member::One { shape, .. } => object(out, plan, shape, row, nested),
-            Member::Many { key, .. } => out.extend(list(nested_under(key).map_or(&[], Vec::as_slice)).bytes()),
+            Member::Many { key, .. } => {
+                out.extend(list(nested_under(key).map_or(&[], Vec::as_slice)).bytes())
+            }
             Member::Generic { content_type, id } => {
                 let found = nested_under(&[*content_type, *id]).and_then(|rows| rows.first());
                 out.extend(found.map_or("null", String::as_str).bytes());
@@ -56,5 +66,6 @@ pub(crate) fn list(rows: &[String]) -> String {
 }
 
 fn write(out: &mut Vec<u8>, value: &impl Serialize) {
-    serde_json::to_writer(out, value).expect("JSON values and strings can always be written to memory");
+    serde_json::to_writer(out, value)
+        .expect("JSON values and strings can always be written to memory");
 }

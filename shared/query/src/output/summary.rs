@@ -45,7 +45,12 @@ pub(crate) fn summarize(context: &Context, selection: &Selection, search: Option
     Summary {
         words: capitalized(&phrases.join(" and ")),
         admin_url: admin_url(context, selection),
-        warnings: tests.iter().chain(&selection.exclude.tests()).filter_map(|test| midnight_warning(test)).take(2).collect(),
+        warnings: tests
+            .iter()
+            .chain(&selection.exclude.tests())
+            .filter_map(|test| midnight_warning(test))
+            .take(2)
+            .collect(),
         probes: tests.into_iter().filter_map(probe).collect(),
     }
 }
@@ -71,11 +76,19 @@ fn test_words(test: &Test) -> String {
         return format!("{label} is {}empty", if wants_null { "" } else { "not " });
     }
     let given = match test.lookup {
-        Lookup::In | Lookup::Range | Lookup::HasKeys | Lookup::HasAnyKeys => crate::parse::literal::as_list(&test.given),
+        Lookup::In | Lookup::Range | Lookup::HasKeys | Lookup::HasAnyKeys => {
+            crate::parse::literal::as_list(&test.given)
+        }
         _ => std::slice::from_ref(&test.given),
     };
     let given = given.iter().filter(|given| test.lookup != Lookup::In || !given.is_null());
-    let mut values: Vec<_> = test.arguments.iter().zip(given).take(LISTED_VALUES).map(|(argument, given)| argument_words(test, argument, given)).collect();
+    let mut values: Vec<_> = test
+        .arguments
+        .iter()
+        .zip(given)
+        .take(LISTED_VALUES)
+        .map(|(argument, given)| argument_words(test, argument, given))
+        .collect();
     if test.arguments.len() > LISTED_VALUES {
         values.push(format!("and {} more", test.arguments.len() - LISTED_VALUES));
     }
@@ -86,7 +99,10 @@ fn test_words(test: &Test) -> String {
         (Kind::Date | Kind::Datetime, Lookup::Compare(Comparison::Lte)) => "is on or before",
         (_, lookup) => lookup.wording(),
     };
-    format!("{label} {wording} {}", values.join(if test.lookup == Lookup::Range { " and " } else { ", " }))
+    format!(
+        "{label} {wording} {}",
+        values.join(if test.lookup == Lookup::Range { " and " } else { ", " })
+    )
 }
 
 fn argument_words(test: &Test, argument: &Argument, given: &Json) -> String {
@@ -94,12 +110,15 @@ fn argument_words(test: &Test, argument: &Argument, given: &Json) -> String {
         Argument::Field(other) => return other.label(),
         Argument::Value(value) => value,
     };
-    let is_this = |choice: &Json| crate::parse::literal::scalar_text(choice) == Some(value.to_string());
+    let is_this =
+        |choice: &Json| crate::parse::literal::scalar_text(choice) == Some(value.to_string());
     match (test.operand.choices().iter().find(|(choice, _)| is_this(choice)), value) {
         (Some((_, label)), _) if matches!(test.lookup, EXACT | Lookup::In) => label.clone(),
         (_, Value::Boolean(flag)) => if *flag { "yes" } else { "no" }.into(),
         (_, Value::Text(text)) => format!("“{}”", excerpt(text)),
-        (_, Value::Datetime(_)) if is_bare_date(given) => format!("{} 00:00", given.as_str().unwrap_or_default()),
+        (_, Value::Datetime(_)) if is_bare_date(given) => {
+            format!("{} 00:00", given.as_str().unwrap_or_default())
+        }
         _ => excerpt(given.as_str().map_or_else(|| given.to_string(), str::to_owned)),
     }
 }
@@ -110,7 +129,10 @@ fn is_bare_date(given: &Json) -> bool {
 
 /// `created__lte: "2026-03-31"` is Django's midnight, and leaves out the day that was meant.
 fn midnight_warning(test: &Test) -> Option<String> {
-    let cuts_the_day = matches!(test.lookup, EXACT | Lookup::Range | Lookup::Compare(Comparison::Lte | Comparison::Gt));
+    let cuts_the_day = matches!(
+        test.lookup,
+        EXACT | Lookup::Range | Lookup::Compare(Comparison::Lte | Comparison::Gt)
+    );
     let last = crate::parse::literal::as_list(&test.given).last()?;
     (test.operand.kind() == Kind::Datetime && cuts_the_day && is_bare_date(last)).then(|| {
         let path = test.operand.path();
@@ -119,11 +141,15 @@ fn midnight_warning(test: &Test) -> Option<String> {
 }
 
 fn probe(test: &Test) -> Option<Probe> {
-    let column = test.operand.column().filter(|column| !column.field.transformed && test.lookup != Lookup::IsNull)?;
+    let column = test
+        .operand
+        .column()
+        .filter(|column| !column.field.transformed && test.lookup != Lookup::IsNull)?;
     let tried = match (column.field.value_type.kind, test.arguments.first()?) {
         (Kind::Date | Kind::Datetime, _) => None,
         (Kind::Text, Argument::Value(Value::Text(text))) => {
-            let looks_for_text = matches!(test.lookup, EXACT | Lookup::In) || matches!(test.lookup, Lookup::Match { pattern, .. } if pattern != Pattern::Regex);
+            let looks_for_text = matches!(test.lookup, EXACT | Lookup::In)
+                || matches!(test.lookup, Lookup::Match { pattern, .. } if pattern != Pattern::Regex);
             Some(looks_for_text.then(|| text.clone())?)
         }
         _ => return None,

@@ -22,8 +22,15 @@ pub(crate) fn field(context: &Context, cell: &Value, operand: &Operand) -> Json 
     for key in &operand.json_path {
         value = match (value, key.parse::<isize>()) {
             (Json::Array(mut items), Ok(index)) => {
-                let position = if index < 0 { items.len().checked_add_signed(index) } else { Some(index.unsigned_abs()) };
-                position.and_then(|position| items.get_mut(position)).map(Json::take).unwrap_or_default()
+                let position = if index < 0 {
+                    items.len().checked_add_signed(index)
+                } else {
+                    Some(index.unsigned_abs())
+                };
+                position
+                    .and_then(|position| items.get_mut(position))
+                    .map(Json::take)
+                    .unwrap_or_default()
             }
             (Json::Object(mut object), _) => object.swap_remove(key).unwrap_or_default(),
             _ => Json::Null,
@@ -41,8 +48,13 @@ pub(crate) fn figure(context: &Context, cell: &Value, output: &Operand, is_hour:
             false => naive_text(wall).into(),
         }),
         (Some(scale), Some(number)) if output.kind() == Kind::Decimal && output.inexact => {
-            let rounded = number.with_scale_round((scale + EXTRA_PLACES).into(), RoundingMode::HalfUp).normalized();
-            rounded.with_scale(rounded.fractional_digit_count().max(scale.into())).to_plain_string().into()
+            let rounded = number
+                .with_scale_round((scale + EXTRA_PLACES).into(), RoundingMode::HalfUp)
+                .normalized();
+            rounded
+                .with_scale(rounded.fractional_digit_count().max(scale.into()))
+                .to_plain_string()
+                .into()
         }
         _ => typed(context, cell, &output.value_type),
     }
@@ -67,7 +79,9 @@ fn read_as(context: &Context, cell: &Value, value_type: &ValueType) -> Option<Js
         (Kind::Float, _) => serde_json::Number::from_f64(cell.to_string().parse().ok()?)?.into(),
         (Kind::Decimal, _) => {
             let number = number(cell)?;
-            let scale = value_type.scale.map_or(number.normalized().fractional_digit_count().max(0), i64::from);
+            let scale = value_type
+                .scale
+                .map_or(number.normalized().fractional_digit_count().max(0), i64::from);
             number.with_scale_round(scale, RoundingMode::HalfEven).to_plain_string().into()
         }
         (Kind::Boolean, Value::Boolean(flag)) => (*flag).into(),
@@ -85,11 +99,14 @@ fn read_as(context: &Context, cell: &Value, value_type: &ValueType) -> Option<Js
         (Kind::Binary, _) => format!("<{} bytes>", number(cell)?).into(),
         (Kind::Json, _) => {
             // Text that does not parse cannot be redacted, so it is not shown.
-            let mut value = serde_json::from_str(&cell.to_string()).unwrap_or_else(|_| json!("<unreadable JSON>"));
+            let mut value = serde_json::from_str(&cell.to_string())
+                .unwrap_or_else(|_| json!("<unreadable JSON>"));
             context.secrecy().redact(&mut value);
             value
         }
-        (Kind::Array, _) => array(context, serde_json::from_str(&cell.to_string()).ok()?, value_type),
+        (Kind::Array, _) => {
+            array(context, serde_json::from_str(&cell.to_string()).ok()?, value_type)
+        }
         (Kind::Other, _) if value_type.db_type.as_deref() == Some("hstore") => "<hstore>".into(),
         (Kind::Text | Kind::Ip | Kind::Other, _) => return None,
     })
@@ -98,7 +115,10 @@ fn read_as(context: &Context, cell: &Value, value_type: &ValueType) -> Option<Js
 /// PostgreSQL gives an array as JSON lists of each item's text.
 fn array(context: &Context, value: Json, value_type: &ValueType) -> Json {
     match (value, value_type.item.as_deref()) {
-        (Json::Array(items), item_type) => items.into_iter().map(|item| array(context, item, item_type.unwrap_or(value_type))).collect(),
+        (Json::Array(items), item_type) => items
+            .into_iter()
+            .map(|item| array(context, item, item_type.unwrap_or(value_type)))
+            .collect(),
         (Json::String(text), _) => match value_type.kind {
             Kind::Ip => text.trim_end_matches("/32").trim_end_matches("/128").into(),
             Kind::Binary => format!("<{} bytes>", text.len().saturating_sub(2) / 2).into(),
@@ -128,7 +148,8 @@ fn wall(cell: &Value) -> Option<NaiveDateTime> {
 }
 
 fn stored_datetime(context: &Context, cell: &Value) -> Option<NaiveDateTime> {
-    let with_offset = || DateTime::parse_from_str(&cell.to_string(), "%Y-%m-%d %H:%M:%S%.f%#z").ok();
+    let with_offset =
+        || DateTime::parse_from_str(&cell.to_string(), "%Y-%m-%d %H:%M:%S%.f%#z").ok();
     wall(cell).or_else(|| Some(context.clock.store_instant(with_offset()?)))
 }
 
@@ -143,7 +164,11 @@ fn datetime_text(context: &Context, stored: NaiveDateTime) -> String {
 pub(crate) fn aware_text(wall: NaiveDateTime, from: chrono_tz::Tz, to: chrono_tz::Tz) -> String {
     let instant = clock::instant(wall, from);
     let instant = if from == to { instant } else { instant.with_timezone(&to).fixed_offset() };
-    let offset = if instant.offset().local_minus_utc() == 0 { "Z".into() } else { instant.offset().to_string() };
+    let offset = if instant.offset().local_minus_utc() == 0 {
+        "Z".into()
+    } else {
+        instant.offset().to_string()
+    };
     naive_text(instant.naive_local()) + &offset
 }
 
@@ -153,14 +178,25 @@ fn naive_text(wall: NaiveDateTime) -> String {
 
 fn time_text(time: NaiveTime) -> String {
     let whole = format!("{:02}:{:02}:{:02}", time.hour(), time.minute(), time.second());
-    if time.nanosecond() < 1000 { whole } else { format!("{whole}.{:03}", time.nanosecond() / 1_000_000) }
+    if time.nanosecond() < 1000 {
+        whole
+    } else {
+        format!("{whole}.{:03}", time.nanosecond() / 1_000_000)
+    }
 }
 
 fn duration_text(microseconds: i64) -> String {
     let sign = if microseconds < 0 { "-" } else { "" };
-    let (seconds, fraction) = (microseconds.unsigned_abs() / 1_000_000, microseconds.unsigned_abs() % 1_000_000);
+    let (seconds, fraction) =
+        (microseconds.unsigned_abs() / 1_000_000, microseconds.unsigned_abs() % 1_000_000);
     let fraction = if fraction == 0 { String::new() } else { format!(".{fraction:06}") };
-    format!("{sign}P{}DT{:02}H{:02}M{:02}{fraction}S", seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+    format!(
+        "{sign}P{}DT{:02}H{:02}M{:02}{fraction}S",
+        seconds / 86_400,
+        seconds / 3600 % 24,
+        seconds / 60 % 60,
+        seconds % 60
+    )
 }
 
 /// Reads `-1 days +02:03:04.5`, which is how an interval inside an array arrives.
@@ -179,12 +215,16 @@ fn postgres_interval(text: &str) -> Option<i64> {
 
 /// Python writes a decimal under 0.000001 with an exponent.
 fn as_python_writes(text: &mut String) {
-    let Some(number) = text.contains("0.000000").then(|| text.parse::<BigDecimal>().ok()).flatten() else { return };
+    let Some(number) = text.contains("0.000000").then(|| text.parse::<BigDecimal>().ok()).flatten()
+    else {
+        return;
+    };
     let (digits, scale) = number.abs().into_bigint_and_exponent();
     let digits = digits.to_string();
     let exponent = digits.len() as i64 - 1 - scale;
     if exponent < -6 {
-        let (sign, point) = (if number.is_negative() { "-" } else { "" }, if digits.len() > 1 { "." } else { "" });
+        let (sign, point) =
+            (if number.is_negative() { "-" } else { "" }, if digits.len() > 1 { "." } else { "" });
         *text = format!("{sign}{}{point}{}E{exponent}", &digits[..1], &digits[1..]);
     }
 }

@@ -17,7 +17,13 @@ pub(crate) enum Argument<'a> {
     Field(Box<Operand<'a>>),
 }
 
-pub(crate) fn test<'a>(context: &Context<'a>, resolve: Resolver<'_, 'a>, operand: Operand<'a>, lookup: Lookup, given: &Json) -> Result<Test<'a>> {
+pub(crate) fn test<'a>(
+    context: &Context<'a>,
+    resolve: Resolver<'_, 'a>,
+    operand: Operand<'a>,
+    lookup: Lookup,
+    given: &Json,
+) -> Result<Test<'a>> {
     let equality = matches!(lookup, EXACT | Lookup::Match { pattern: Pattern::Whole, .. });
     // In JSON, null is a value like any other.
     let (lookup, given) = match (given.is_null() && equality, operand.kind()) {
@@ -48,13 +54,21 @@ impl<'a> ArgumentReader<'_, 'a> {
             refuse!("A list may hold at most {} values.", self.context.limits.list_values);
         }
         let items = match self.lookup {
-            Lookup::Range if list.len() != 2 => refuse!("{path}__range takes a list of two values, the lowest and the highest."),
-            Lookup::HasKeys | Lookup::HasAnyKeys if list.is_empty() => refuse!("{path}__{} takes at least one key.", self.lookup.name()),
+            Lookup::Range if list.len() != 2 => {
+                refuse!("{path}__range takes a list of two values, the lowest and the highest.")
+            }
+            Lookup::HasKeys | Lookup::HasAnyKeys if list.is_empty() => {
+                refuse!("{path}__{} takes at least one key.", self.lookup.name())
+            }
             Lookup::In | Lookup::Range | Lookup::HasKeys | Lookup::HasAnyKeys => list,
             _ => std::slice::from_ref(given),
         };
         // As in Django, null is in no list.
-        items.iter().filter(|item| self.lookup != Lookup::In || !item.is_null()).map(|item| self.one(item)).collect()
+        items
+            .iter()
+            .filter(|item| self.lookup != Lookup::In || !item.is_null())
+            .map(|item| self.one(item))
+            .collect()
     }
 
     fn check_operand(&self) -> Result<()> {
@@ -62,8 +76,14 @@ impl<'a> ArgumentReader<'_, 'a> {
         if self.operand.holds_json_items() {
             self.operand.require_sortable()?;
         }
-        if self.context.vendor == Vendor::Sqlite && matches!(self.lookup, Lookup::Contains | Lookup::ContainedBy) {
-            refuse!("SQLite has no {} for JSON. Compare a key instead, as in {}__some_key.", self.lookup.name(), self.operand.path());
+        if self.context.vendor == Vendor::Sqlite
+            && matches!(self.lookup, Lookup::Contains | Lookup::ContainedBy)
+        {
+            refuse!(
+                "SQLite has no {} for JSON. Compare a key instead, as in {}__some_key.",
+                self.lookup.name(),
+                self.operand.path()
+            );
         }
         Ok(())
     }
@@ -80,7 +100,9 @@ impl<'a> ArgumentReader<'_, 'a> {
                 key
             }
             (_, Kind::Json) => self.json(given)?,
-            (EXACT | Lookup::In, _) => self.typed(self.choice_for(given)?, &self.operand.value_type)?,
+            (EXACT | Lookup::In, _) => {
+                self.typed(self.choice_for(given)?, &self.operand.value_type)?
+            }
             _ => self.typed(given, &self.operand.value_type)?,
         };
         Ok(Argument::Value(value))
@@ -90,30 +112,50 @@ impl<'a> ArgumentReader<'_, 'a> {
         if let Some(key) = self.context.secrecy().find_secret(given) {
             check_json_key(self.context, key)?;
         }
-        let orders = matches!(self.lookup, Lookup::Compare(_) | Lookup::Range) && self.lookup != EXACT;
+        let orders =
+            matches!(self.lookup, Lookup::Compare(_) | Lookup::Range) && self.lookup != EXACT;
         if orders && !(given.is_number() || given.is_string()) {
-            refuse!("{}__{} takes a number or text, not {}.", self.operand.path(), self.lookup.name(), excerpt(given));
+            refuse!(
+                "{}__{} takes a number or text, not {}.",
+                self.operand.path(),
+                self.lookup.name(),
+                excerpt(given)
+            );
         }
         Ok(Value::Json(given.to_string()))
     }
 
     /// The stored value of the choice that `given` is the label of, or else `given`.
-    fn choice_for<'j>(&self, given: &'j Json) -> Result<&'j Json> where 'a: 'j {
-        let (choices, Some(text)) = (self.operand.choices(), given.as_str()) else { return Ok(given) };
+    fn choice_for<'j>(&self, given: &'j Json) -> Result<&'j Json>
+    where
+        'a: 'j,
+    {
+        let (choices, Some(text)) = (self.operand.choices(), given.as_str()) else {
+            return Ok(given);
+        };
         let spelled = |value: &Json| literal::scalar_text(value).unwrap_or_default();
         if choices.iter().any(|(value, _)| spelled(value) == text) {
             return Ok(given);
         }
         let text = text.trim().to_lowercase();
-        let mut meant = choices.iter().filter(|(value, label)| !value.is_null() && (label.to_lowercase() == text || spelled(value).to_lowercase() == text));
+        let mut meant = choices.iter().filter(|(value, label)| {
+            !value.is_null()
+                && (label.to_lowercase() == text || spelled(value).to_lowercase() == text)
+        });
         match (meant.next(), meant.next()) {
-            (Some((first, _)), Some((second, _))) => refuse!("{given} could be {first} or {second} for {}. Give the stored value.", self.operand.path()),
+            (Some((first, _)), Some((second, _))) => refuse!(
+                "{given} could be {first} or {second} for {}. Give the stored value.",
+                self.operand.path()
+            ),
             (only, _) => Ok(only.map_or(given, |(value, _)| value)),
         }
     }
 
     fn field(&self, given: &Json, reference: &Json) -> Result<Operand<'a>> {
-        let Some(path) = reference.as_str().filter(|_| given.as_object().is_some_and(|object| object.len() == 1)) else {
+        let Some(path) = reference
+            .as_str()
+            .filter(|_| given.as_object().is_some_and(|object| object.len() == 1))
+        else {
             refuse!("To compare with another field, write {{\"$field\": \"its_name\"}}.");
         };
         let (other, rest) = (self.resolve)(path)?;
@@ -129,7 +171,13 @@ impl<'a> ArgumentReader<'_, 'a> {
             _ => family(self.operand) == family(&other),
         };
         if !comparable || self.operand.kind() == Kind::Json {
-            refuse!("{} ({}) cannot be compared with the field {} ({}).", self.operand.path(), self.operand.kind(), other.path(), other.kind());
+            refuse!(
+                "{} ({}) cannot be compared with the field {} ({}).",
+                self.operand.path(),
+                self.operand.kind(),
+                other.path(),
+                other.kind()
+            );
         }
         Ok(other)
     }
@@ -137,7 +185,11 @@ impl<'a> ArgumentReader<'_, 'a> {
     fn typed(&self, given: &Json, value_type: &ValueType) -> Result<Value> {
         literal::read(given, value_type, &self.context.clock).ok_or_else(|| {
             let path = self.operand.path();
-            let mut message = format!("{} is not a value for {path}, which takes {}.", excerpt(given), literal::accepted_form(value_type));
+            let mut message = format!(
+                "{} is not a value for {path}, which takes {}.",
+                excerpt(given),
+                literal::accepted_form(value_type)
+            );
             if let Some(advice) = self.advice(given, &path) {
                 message = format!("{message} {advice}");
             }
@@ -149,22 +201,34 @@ impl<'a> ArgumentReader<'_, 'a> {
         let column = self.operand.bare_column();
         let related = column.and_then(|column| match column.link() {
             Some(link) => Some((path.to_owned(), link.target)),
-            None if column.named == super::path::Named::Key && !column.steps.is_empty() => Some((path.rsplit_once("__")?.0.to_owned(), column.owner)),
+            None if column.named == super::path::Named::Key && !column.steps.is_empty() => {
+                Some((path.rsplit_once("__")?.0.to_owned(), column.owner))
+            }
             None => None,
         });
         Some(match given.as_str().map(str::to_lowercase).as_deref() {
             Some("desc" | "descending" | "max") => format!("To sort, use order_by: [\"-{path}\"]."),
             Some("asc" | "ascending" | "min") => format!("To sort, use order_by: [\"{path}\"]."),
-            Some(text) if text.starts_with(['>', '<']) => format!("To compare, use a key such as {path}__gt or {path}__lte."),
-            _ if given.is_array() => format!("For any of several values use {path}__in; for a span, {path}__range."),
+            Some(text) if text.starts_with(['>', '<']) => {
+                format!("To compare, use a key such as {path}__gt or {path}__lte.")
+            }
+            _ if given.is_array() => {
+                format!("For any of several values use {path}__in; for a span, {path}__range.")
+            }
             _ if given.is_null() => format!("To test for no value, use {path}__isnull."),
             _ if !self.operand.choices().is_empty() => {
-                let choices = self.operand.choices().iter().take(20).map(|(value, label)| format!("{value} ({label})"));
+                let choices = self
+                    .operand
+                    .choices()
+                    .iter()
+                    .take(20)
+                    .map(|(value, label)| format!("{value} ({label})"));
                 format!("Its choices are {}.", choices.collect::<Vec<_>>().join(", "))
             }
             _ => {
                 let (path, target) = related?;
-                let (name, _) = target.fields().find(|(_, field)| field.value_type.kind == Kind::Text)?;
+                let (name, _) =
+                    target.fields().find(|(_, field)| field.value_type.kind == Kind::Text)?;
                 format!("To match the related row by text, use a key such as {path}__{name}.")
             }
         })

@@ -20,16 +20,24 @@ pub(crate) enum Expression<'t> {
 
 pub(crate) fn parse(text: &str) -> Result<Expression<'_>> {
     if text.len() > LONGEST || text.matches(['+', '-', '*', '/']).count() > MOST_OPERATORS {
-        refuse!("An expression may have at most {LONGEST} characters and {MOST_OPERATORS} operators.");
+        refuse!(
+            "An expression may have at most {LONGEST} characters and {MOST_OPERATORS} operators."
+        );
     }
     let mut parser = Parser { rest: text, depth: 0 };
     match parser.sum() {
         Some(expression) if parser.rest.trim().is_empty() => Ok(expression),
-        _ if parser.depth > DEEPEST => refuse!("An expression may be at most {DEEPEST} levels deep."),
+        _ if parser.depth > DEEPEST => {
+            refuse!("An expression may be at most {DEEPEST} levels deep.")
+        }
         _ => refuse!(
             "Cannot read '{}' {}. Write fields, numbers, + - * / and functions, as in sum(price * quantity), count() or month(created).",
             excerpt(text),
-            if parser.rest.trim().is_empty() { "to its end".into() } else { format!("at '{}'", excerpt(parser.rest.trim())) },
+            if parser.rest.trim().is_empty() {
+                "to its end".into()
+            } else {
+                format!("at '{}'", excerpt(parser.rest.trim()))
+            },
         ),
     }
 }
@@ -44,7 +52,11 @@ impl<'t> Parser<'t> {
         self.chain(&['+', '-'], |parser| parser.chain(&['*', '/'], Self::factor))
     }
 
-    fn chain(&mut self, operators: &[char], operand: fn(&mut Self) -> Option<Expression<'t>>) -> Option<Expression<'t>> {
+    fn chain(
+        &mut self,
+        operators: &[char],
+        operand: fn(&mut Self) -> Option<Expression<'t>>,
+    ) -> Option<Expression<'t>> {
         let mut left = operand(self)?;
         while let Some(operator) = self.take(operators) {
             left = Expression::Arithmetic(operator, Box::new(left), Box::new(operand(self)?));
@@ -58,7 +70,11 @@ impl<'t> Parser<'t> {
             return None;
         }
         let factor = match self.take(&['-', '(', '"', '\'']) {
-            Some('-') => Expression::Arithmetic('*', Box::new(Expression::Number((-1).into())), Box::new(self.factor()?)),
+            Some('-') => Expression::Arithmetic(
+                '*',
+                Box::new(Expression::Number((-1).into())),
+                Box::new(self.factor()?),
+            ),
             Some('(') => self.closed_by(')')?,
             Some(quote) => self.closed_by(quote)?,
             None => self.word_or_call()?,
@@ -95,7 +111,9 @@ impl<'t> Parser<'t> {
     }
 
     fn word(&mut self) -> Option<&'t str> {
-        let end = self.rest.find(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '.'));
+        let end = self
+            .rest
+            .find(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '.'));
         let (word, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
         (!word.is_empty()).then_some(word)

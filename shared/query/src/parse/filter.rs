@@ -28,7 +28,8 @@ pub(crate) struct Test<'a> {
 }
 
 /// Finds what a key of the filter starts with, and gives the names that follow it.
-pub(crate) type Resolver<'r, 'a> = &'r dyn for<'k> Fn(&'k str) -> Result<(Operand<'a>, Vec<&'k str>)>;
+pub(crate) type Resolver<'r, 'a> =
+    &'r dyn for<'k> Fn(&'k str) -> Result<(Operand<'a>, Vec<&'k str>)>;
 
 impl<'a> Condition<'a> {
     pub fn tests(&self) -> Vec<&Test<'a>> {
@@ -68,19 +69,28 @@ impl<'a> Test<'a> {
 
     /// For `isnull`, what it was given.
     pub fn wants_null(&self) -> Option<bool> {
-        (self.lookup == Lookup::IsNull).then(|| matches!(self.arguments[..], [Argument::Value(crate::value::Value::Boolean(true))]))
+        (self.lookup == Lookup::IsNull).then(|| {
+            matches!(self.arguments[..], [Argument::Value(crate::value::Value::Boolean(true))])
+        })
     }
 }
 
 /// A filter on the fields of the query's own model.
-pub(crate) fn parse_filter<'a>(context: &Context<'a>, filter: &Map<String, Json>) -> Result<Condition<'a>> {
+pub(crate) fn parse_filter<'a>(
+    context: &Context<'a>,
+    filter: &Map<String, Json>,
+) -> Result<Condition<'a>> {
     parse(context, filter, &|key| {
         let (column, rest) = path::resolve(context, &[], context.root, key)?;
         Ok((column.into(), rest))
     })
 }
 
-pub(crate) fn parse<'a>(context: &Context<'a>, filter: &Map<String, Json>, resolve: Resolver<'_, 'a>) -> Result<Condition<'a>> {
+pub(crate) fn parse<'a>(
+    context: &Context<'a>,
+    filter: &Map<String, Json>,
+    resolve: Resolver<'_, 'a>,
+) -> Result<Condition<'a>> {
     Parser { context, resolve, tests: 0 }.object(filter, 1)
 }
 
@@ -98,7 +108,9 @@ impl<'a> Parser<'_, 'a> {
         let parts = filter.iter().map(|(key, value)| match key.as_str() {
             "$or" => self.branches(key, value, depth).map(Condition::Any),
             "$and" => self.branches(key, value, depth).map(Condition::All),
-            "$not" | "$nor" => refuse!("There is no {key}. To leave rows out, put the condition in exclude."),
+            "$not" | "$nor" => {
+                refuse!("There is no {key}. To leave rows out, put the condition in exclude.")
+            }
             _ => self.entry(key, value),
         });
         Ok(Condition::All(parts.collect::<Result<_>>()?))
@@ -107,10 +119,15 @@ impl<'a> Parser<'_, 'a> {
     fn branches(&mut self, key: &str, value: &Json, depth: usize) -> Result<Vec<Condition<'a>>> {
         let branches = value.as_array().filter(|branches| !branches.is_empty());
         let objects = branches.and_then(|branches| {
-            branches.iter().map(|branch| branch.as_object().filter(|object| !object.is_empty())).collect::<Option<Vec<_>>>()
+            branches
+                .iter()
+                .map(|branch| branch.as_object().filter(|object| !object.is_empty()))
+                .collect::<Option<Vec<_>>>()
         });
         let Some(objects) = objects else {
-            refuse!("{key} takes a list of filters, none of them empty, as in {{\"{key}\": [{{\"a\": 1}}, {{\"b\": 2}}]}}.");
+            refuse!(
+                "{key} takes a list of filters, none of them empty, as in {{\"{key}\": [{{\"a\": 1}}, {{\"b\": 2}}]}}."
+            );
         };
         objects.into_iter().map(|branch| self.object(branch, depth + 1)).collect()
     }
@@ -120,10 +137,16 @@ impl<'a> Parser<'_, 'a> {
         let (operand, lookup) = operand.with_lookup(self.context, &rest)?;
         match value {
             // {"total": {"gt": 5}} can only mean total__gt.
-            Json::Object(lookups) if lookup == EXACT && operand.kind() != Kind::Json && !lookups.is_empty() && !lookups.contains_key("$field") => {
+            Json::Object(lookups)
+                if lookup == EXACT
+                    && operand.kind() != Kind::Json
+                    && !lookups.is_empty()
+                    && !lookups.contains_key("$field") =>
+            {
                 let parts = lookups.iter().map(|(name, value)| {
                     let name = name.trim_start_matches(['$', '_']);
-                    let names: Vec<_> = if name == "eq" { vec!["exact"] } else { name.split("__").collect() };
+                    let names: Vec<_> =
+                        if name == "eq" { vec!["exact"] } else { name.split("__").collect() };
                     let (operand, lookup) = operand.clone().with_lookup(self.context, &names)?;
                     self.test(operand, lookup, value)
                 });
@@ -133,26 +156,51 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    fn test(&mut self, operand: Operand<'a>, lookup: Lookup, value: &Json) -> Result<Condition<'a>> {
+    fn test(
+        &mut self,
+        operand: Operand<'a>,
+        lookup: Lookup,
+        value: &Json,
+    ) -> Result<Condition<'a>> {
         self.tests += 1;
         if self.tests > self.context.limits.conditions {
-            refuse!("A filter may hold at most {} conditions. Use __in for a list of values.", self.context.limits.conditions);
+            refuse!(
+                "A filter may hold at most {} conditions. Use __in for a list of values.",
+                self.context.limits.conditions
+            );
         }
         match operand.bare_column() {
-            Some(column) if column.stands_for_composite_key() && !value.is_null() && matches!(lookup, EXACT | Lookup::In) => {
-                let keys = if lookup == EXACT { std::slice::from_ref(value) } else { as_list(value) };
-                keys.iter().map(|key| self.composite_key(column, key)).collect::<Result<_>>().map(Condition::Any)
+            Some(column)
+                if column.stands_for_composite_key()
+                    && !value.is_null()
+                    && matches!(lookup, EXACT | Lookup::In) =>
+            {
+                let keys =
+                    if lookup == EXACT { std::slice::from_ref(value) } else { as_list(value) };
+                keys.iter()
+                    .map(|key| self.composite_key(column, key))
+                    .collect::<Result<_>>()
+                    .map(Condition::Any)
             }
-            _ => arguments::test(self.context, self.resolve, operand, lookup, value).map(Condition::from),
+            _ => arguments::test(self.context, self.resolve, operand, lookup, value)
+                .map(Condition::from),
         }
     }
 
     fn composite_key(&mut self, column: &Column<'a>, key: &Json) -> Result<Condition<'a>> {
         let columns = Column::key(&column.steps, column.owner)?;
         let Some(values) = key.as_array().filter(|values| values.len() == columns.len()) else {
-            refuse!("{} is not a key of {}, which is a list: [{}].", excerpt(key), column.owner.name(), column.owner.model().key.join(", "));
+            refuse!(
+                "{} is not a key of {}, which is a list: [{}].",
+                excerpt(key),
+                column.owner.name(),
+                column.owner.model().key.join(", ")
+            );
         };
-        let parts = columns.into_iter().zip(values).map(|(column, value)| self.test(column.into(), EXACT, value));
+        let parts = columns
+            .into_iter()
+            .zip(values)
+            .map(|(column, value)| self.test(column.into(), EXACT, value));
         Ok(Condition::All(parts.collect::<Result<_>>()?))
     }
 }

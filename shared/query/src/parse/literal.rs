@@ -19,7 +19,9 @@ pub(crate) fn read(json: &Json, value_type: &ValueType, clock: &Clock) -> Option
         Kind::Text => Value::Text(scalar_text(json)?),
         Kind::Integer => integer(number(json)?),
         Kind::Decimal => Value::Decimal(number(json)?),
-        Kind::Float => Value::Float(json.as_f64().or_else(|| number(json)?.to_f64()).filter(|number| number.is_finite())?),
+        Kind::Float => Value::Float(
+            json.as_f64().or_else(|| number(json)?.to_f64()).filter(|number| number.is_finite())?,
+        ),
         Kind::Boolean => Value::Boolean(boolean(json)?),
         Kind::Date => Value::Date(date(text?)?),
         Kind::Time => Value::Time(time(text?)?),
@@ -30,7 +32,9 @@ pub(crate) fn read(json: &Json, value_type: &ValueType, clock: &Clock) -> Option
         Kind::Json => Value::Json(json.to_string()),
         Kind::Array => {
             let item_type = value_type.item.as_deref()?;
-            let item = |item: &Json| if item.is_null() { Some(Value::Null) } else { read(item, item_type, clock) };
+            let item = |item: &Json| {
+                if item.is_null() { Some(Value::Null) } else { read(item, item_type, clock) }
+            };
             Value::Array(as_list(json).iter().map(item).collect::<Option<_>>()?)
         }
         Kind::Binary | Kind::Other => return None,
@@ -41,7 +45,9 @@ pub(crate) fn accepted_form(value_type: &ValueType) -> String {
     match value_type.kind {
         Kind::Text => "text",
         Kind::Integer => "a whole number in plain digits, such as 1234",
-        Kind::Decimal | Kind::Float => "a number in plain digits with a point, such as 1234.50 (as text, past 15 digits)",
+        Kind::Decimal | Kind::Float => {
+            "a number in plain digits with a point, such as 1234.50 (as text, past 15 digits)"
+        }
         Kind::Boolean => "true or false",
         Kind::Date => "a date as YYYY-MM-DD",
         Kind::Time => "a time as HH:MM or HH:MM:SS",
@@ -50,7 +56,12 @@ pub(crate) fn accepted_form(value_type: &ValueType) -> String {
         Kind::Uuid => "a UUID",
         Kind::Ip => "an IP address",
         Kind::Json => "a JSON value",
-        Kind::Array => return format!("a list, each item {}", value_type.item.as_deref().map(accepted_form).unwrap_or_default()),
+        Kind::Array => {
+            return format!(
+                "a list, each item {}",
+                value_type.item.as_deref().map(accepted_form).unwrap_or_default()
+            );
+        }
         Kind::Binary | Kind::Other => "no value, only isnull",
     }
     .into()
@@ -94,7 +105,8 @@ pub(crate) fn integer(number: BigDecimal) -> Value {
 }
 
 fn has_whole_year(text: &str) -> bool {
-    text.split_once('-').is_some_and(|(year, _)| year.len() == 4 && year.parse::<u16>().is_ok_and(|year| year > 0))
+    text.split_once('-')
+        .is_some_and(|(year, _)| year.len() == 4 && year.parse::<u16>().is_ok_and(|year| year > 0))
 }
 
 fn date(text: &str) -> Option<NaiveDate> {
@@ -103,7 +115,10 @@ fn date(text: &str) -> Option<NaiveDate> {
 }
 
 fn time(text: &str) -> Option<NaiveTime> {
-    text.parse::<NaiveTime>().ok().filter(|time| time.nanosecond() < 1_000_000_000).map(|time| time.trunc_subsecs(6))
+    text.parse::<NaiveTime>()
+        .ok()
+        .filter(|time| time.nanosecond() < 1_000_000_000)
+        .map(|time| time.trunc_subsecs(6))
 }
 
 fn datetime(text: &str, clock: &Clock) -> Option<chrono::NaiveDateTime> {
@@ -113,9 +128,12 @@ fn datetime(text: &str, clock: &Clock) -> Option<chrono::NaiveDateTime> {
     let with_offset = |format| DateTime::parse_from_str(&text.replacen(' ', "T", 1), format).ok();
     let stored = match parse_wall(text) {
         Some(wall) => clock.store_local(wall),
-        None => clock.store_instant(with_offset("%Y-%m-%dT%H:%M:%S%.f%#z").or_else(|| with_offset("%Y-%m-%dT%H:%M%#z"))?),
+        None => clock.store_instant(
+            with_offset("%Y-%m-%dT%H:%M:%S%.f%#z").or_else(|| with_offset("%Y-%m-%dT%H:%M%#z"))?,
+        ),
     };
-    ((1..=9999).contains(&stored.year()) && stored.nanosecond() < 1_000_000_000).then(|| stored.trunc_subsecs(6))
+    ((1..=9999).contains(&stored.year()) && stored.nanosecond() < 1_000_000_000)
+        .then(|| stored.trunc_subsecs(6))
 }
 
 /// Months and years have no fixed length, so they are not accepted.
@@ -125,7 +143,9 @@ fn duration(text: &str) -> Option<i64> {
     let rest = rest.strip_prefix('P').filter(|rest| rest.ends_with(['W', 'D', 'H', 'M', 'S']))?;
     let (days, hours) = rest.split_once('T').unwrap_or((rest, ""));
     let mut seconds = BigDecimal::default();
-    for (mut part, units) in [(days, &[('W', 604_800), ('D', 86_400)][..]), (hours, &[('H', 3600), ('M', 60), ('S', 1)])] {
+    for (mut part, units) in
+        [(days, &[('W', 604_800), ('D', 86_400)][..]), (hours, &[('H', 3600), ('M', 60), ('S', 1)])]
+    {
         for (letter, length) in units {
             if let Some((amount, later)) = part.split_once(*letter) {
                 seconds += parse_number(amount)? * length;
@@ -147,8 +167,17 @@ mod tests {
     use super::*;
 
     fn check(kind: Kind, json: Json, expected: Option<&str>) {
-        let clock = Clock { local: Tz::America__New_York, stored: Tz::UTC, connection: Tz::UTC, aware: true };
-        assert_eq!(read(&json, &kind.into(), &clock).map(|value| value.to_string()).as_deref(), expected, "{json}");
+        let clock = Clock {
+            local: Tz::America__New_York,
+            stored: Tz::UTC,
+            connection: Tz::UTC,
+            aware: true,
+        };
+        assert_eq!(
+            read(&json, &kind.into(), &clock).map(|value| value.to_string()).as_deref(),
+            expected,
+            "{json}"
+        );
     }
 
     #[test]
@@ -157,7 +186,15 @@ mod tests {
         check(Kind::Integer, json!(" 12 "), Some("12"));
         check(Kind::Decimal, json!(0.1), Some("0.1"));
         check(Kind::Decimal, json!("12345678901234567.89"), Some("12345678901234567.89"));
-        for wrong in [json!("1,234"), json!("1 234"), json!("1e999999999"), json!("NaN"), json!(""), json!(true), json!(1.234_567_890_123_456_7)] {
+        for wrong in [
+            json!("1,234"),
+            json!("1 234"),
+            json!("1e999999999"),
+            json!("NaN"),
+            json!(""),
+            json!(true),
+            json!(1.234_567_890_123_456_7),
+        ] {
             check(Kind::Decimal, wrong, None);
         }
     }
@@ -167,7 +204,11 @@ mod tests {
         check(Kind::Datetime, json!("2026-03-01"), Some("2026-03-01 05:00:00"));
         check(Kind::Datetime, json!("2026-03-01 10:30"), Some("2026-03-01 15:30:00"));
         check(Kind::Datetime, json!("2026-03-01T03:30Z"), Some("2026-03-01 03:30:00"));
-        check(Kind::Datetime, json!("2026-03-01T03:30:00.5+01:00"), Some("2026-03-01 02:30:00.500000"));
+        check(
+            Kind::Datetime,
+            json!("2026-03-01T03:30:00.5+01:00"),
+            Some("2026-03-01 02:30:00.500000"),
+        );
         check(Kind::Datetime, json!("2026-03-08T02:30"), Some("2026-03-08 07:30:00"));
         check(Kind::Datetime, json!("2026-11-01T01:30"), Some("2026-11-01 05:30:00"));
         for wrong in ["03/04/2026", "26-03-04", "2026-02-30", "yesterday", "2026-03-01T10:00"] {

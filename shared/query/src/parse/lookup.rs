@@ -8,7 +8,10 @@ pub(crate) enum Lookup {
     In,
     Range,
     IsNull,
-    Match { pattern: Pattern, ignore_case: bool },
+    Match {
+        pattern: Pattern,
+        ignore_case: bool,
+    },
     /// JSON or array containment.
     Contains,
     ContainedBy,
@@ -76,7 +79,10 @@ impl Lookup {
 
     /// The lookups for a kind of value. `at_key` is for a value inside JSON.
     pub fn all_for(kind: Kind, at_key: bool) -> impl Iterator<Item = (&'static str, Self)> {
-        LOOKUPS.iter().filter(move |(_, lookup, _)| lookup.suits(kind, at_key)).map(|(name, lookup, _)| (*name, *lookup))
+        LOOKUPS
+            .iter()
+            .filter(move |(_, lookup, _)| lookup.suits(kind, at_key))
+            .map(|(name, lookup, _)| (*name, *lookup))
     }
 
     pub fn name(self) -> &'static str {
@@ -117,7 +123,8 @@ pub(crate) enum Transform {
     Slice(u32, u32),
 }
 
-const DATE_PARTS: [&str; 8] = ["year", "iso_year", "quarter", "month", "week", "day", "week_day", "iso_week_day"];
+const DATE_PARTS: [&str; 8] =
+    ["year", "iso_year", "quarter", "month", "week", "day", "week_day", "iso_week_day"];
 const TIME_PARTS: [&str; 3] = ["hour", "minute", "second"];
 pub(crate) const BUCKETS: [&str; 6] = ["hour", "day", "week", "month", "quarter", "year"];
 

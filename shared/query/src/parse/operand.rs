@@ -40,7 +40,12 @@ impl<'a> Operand<'a> {
     }
 
     /// A path that ends in a value, with no lookup.
-    pub fn resolve(context: &Context<'a>, steps: &[Link<'a>], table: Table<'a>, path: &str) -> Result<Self> {
+    pub fn resolve(
+        context: &Context<'a>,
+        steps: &[Link<'a>],
+        table: Table<'a>,
+        path: &str,
+    ) -> Result<Self> {
         let (column, rest) = path::resolve(context, steps, table, path)?;
         let mut operand = Self::from(column);
         for name in rest {
@@ -63,7 +68,10 @@ impl<'a> Operand<'a> {
 
     pub fn lookup(&self, name: &str) -> Result<Lookup> {
         let mut lookups = Lookup::all_for(self.kind(), !self.json_path.is_empty());
-        lookups.find(|(known, _)| *known == name).map(|(_, lookup)| lookup).ok_or_else(|| self.unknown_suffix(name))
+        lookups
+            .find(|(known, _)| *known == name)
+            .map(|(_, lookup)| lookup)
+            .ok_or_else(|| self.unknown_suffix(name))
     }
 
     pub fn kind(&self) -> Kind {
@@ -124,7 +132,11 @@ impl<'a> Operand<'a> {
                 column.path()
             ),
             Some(column) if column.stands_for_composite_key() => {
-                refuse!("{} has a composite key. Name one of its fields: {}.", column.owner.name(), column.owner.model().key.join(", "))
+                refuse!(
+                    "{} has a composite key. Name one of its fields: {}.",
+                    column.owner.name(),
+                    column.owner.model().key.join(", ")
+                )
             }
             _ => Ok(()),
         }
@@ -134,9 +146,16 @@ impl<'a> Operand<'a> {
     pub fn require_sortable(&self) -> Result<()> {
         self.require_comparable()?;
         match self.kind() {
-            Kind::Json if self.json_path.is_empty() => refuse!("{0} is a whole JSON value. Name a key in it, as in {0}__some_key.", self.path()),
-            Kind::Binary | Kind::Other => refuse!("{} cannot be ordered, grouped or compared.", self.path()),
-            _ if self.holds_json_items() => refuse!("{} holds JSON values, which cannot be compared whole.", self.path()),
+            Kind::Json if self.json_path.is_empty() => refuse!(
+                "{0} is a whole JSON value. Name a key in it, as in {0}__some_key.",
+                self.path()
+            ),
+            Kind::Binary | Kind::Other => {
+                refuse!("{} cannot be ordered, grouped or compared.", self.path())
+            }
+            _ if self.holds_json_items() => {
+                refuse!("{} holds JSON values, which cannot be compared whole.", self.path())
+            }
             _ => Ok(()),
         }
     }
@@ -154,7 +173,9 @@ impl<'a> Operand<'a> {
             Transform::Bucket("hour") => Kind::Datetime.into(),
             Transform::Bucket(_) | Transform::Date => Kind::Date.into(),
             Transform::Time => Kind::Time.into(),
-            Transform::Index(_) => self.value_type.item.as_deref().cloned().unwrap_or(Kind::Other.into()),
+            Transform::Index(_) => {
+                self.value_type.item.as_deref().cloned().unwrap_or(Kind::Other.into())
+            }
             Transform::Slice(..) => self.value_type.clone(),
         };
         Ok(())
@@ -165,7 +186,9 @@ impl<'a> Operand<'a> {
             refuse!("A path may go at most {DEEPEST_JSON_PATH} steps into a value.");
         }
         if self.kind() != Kind::Json {
-            return self.transform(Transform::named(name, self.kind()).ok_or_else(|| self.unknown_suffix(name))?);
+            return self.transform(
+                Transform::named(name, self.kind()).ok_or_else(|| self.unknown_suffix(name))?,
+            );
         }
         self.require_comparable()?;
         check_json_key(context, name)?;
@@ -190,23 +213,38 @@ impl<'a> Operand<'a> {
 
     fn unknown_suffix(&self, name: &str) -> QueryError {
         let (path, shown) = (self.path(), excerpt(name));
-        let mut valid: Vec<&str> = Lookup::all_for(self.kind(), !self.json_path.is_empty()).map(|(name, _)| name).collect();
+        let mut valid: Vec<&str> = Lookup::all_for(self.kind(), !self.json_path.is_empty())
+            .map(|(name, _)| name)
+            .collect();
         valid.extend(Transform::names_for(self.kind()));
-        let meant_a_lookup = Lookup::is_name(name) || nearest(name, valid.iter().copied()).iter().any(|near| near.len() <= name.len() + 1);
+        let meant_a_lookup = Lookup::is_name(name)
+            || nearest(name, valid.iter().copied()).iter().any(|near| near.len() <= name.len() + 1);
         match self.bare_column().filter(|_| !meant_a_lookup) {
-            Some(column) if column.named == Named::Key && !column.steps.is_empty() => return path::unknown_name(column.owner, name),
+            Some(column) if column.named == Named::Key && !column.steps.is_empty() => {
+                return path::unknown_name(column.owner, name);
+            }
             Some(column) if column.field.attname.is_some() => {
                 return match column.link() {
-                    Some(link) if column.named == Named::ForeignKey => path::unknown_name(link.target, name),
-                    Some(_) => QueryError(format!("To reach the related row, write {path}__{shown}.")),
-                    None => QueryError(format!("{path} points to a model that you cannot read, so only {path} itself, the key, can be used.")),
+                    Some(link) if column.named == Named::ForeignKey => {
+                        path::unknown_name(link.target, name)
+                    }
+                    Some(_) => {
+                        QueryError(format!("To reach the related row, write {path}__{shown}."))
+                    }
+                    None => QueryError(format!(
+                        "{path} points to a model that you cannot read, so only {path} itself, the key, can be used."
+                    )),
                 };
             }
             _ => {}
         }
         let advice = match name {
-            "ne" | "neq" | "not" | "nin" | "not_in" => "To leave rows out, put the condition in exclude.".into(),
-            _ if self.kind() == Kind::Json && self.json_path.is_empty() => format!("Name a key in it first, as in {path}__some_key__{shown}."),
+            "ne" | "neq" | "not" | "nin" | "not_in" => {
+                "To leave rows out, put the condition in exclude.".into()
+            }
+            _ if self.kind() == Kind::Json && self.json_path.is_empty() => {
+                format!("Name a key in it first, as in {path}__some_key__{shown}.")
+            }
             _ => suggestion(name, &valid),
         };
         QueryError(format!("'{shown}' is not a lookup for {path} ({}). {advice}", self.kind()))

@@ -28,13 +28,19 @@ pub(crate) enum Named {
 }
 
 impl<'a> Column<'a> {
-    pub fn new(steps: &[Link<'a>], owner: Table<'a>, (name, field): (&'a str, &'a Field), named: Named) -> Self {
+    pub fn new(
+        steps: &[Link<'a>],
+        owner: Table<'a>,
+        (name, field): (&'a str, &'a Field),
+        named: Named,
+    ) -> Self {
         Self { steps: steps.to_vec(), owner, name, field, named }
     }
 
     /// Every column of the key of `owner`, which `steps` lead to. There is at least one.
     pub fn key(steps: &[Link<'a>], owner: Table<'a>) -> Result<Vec<Self>> {
-        let column = |name: &String| Some(Self::new(steps, owner, owner.field(name)?, Named::Field));
+        let column =
+            |name: &String| Some(Self::new(steps, owner, owner.field(name)?, Named::Field));
         match owner.model().key.iter().map(column).collect::<Option<Vec<_>>>() {
             Some(columns) if !columns.is_empty() => Ok(columns),
             _ => refuse!("{} has no readable key.", owner.name()),
@@ -69,13 +75,19 @@ impl<'a> Column<'a> {
 
     pub fn label(&self) -> String {
         let steps = self.steps.iter().map(|step| step.name.replace('_', " "));
-        let own = (self.named != Named::Key || self.steps.is_empty()).then(|| self.field.verbose_name.clone());
+        let own = (self.named != Named::Key || self.steps.is_empty())
+            .then(|| self.field.verbose_name.clone());
         steps.chain(own).collect::<Vec<_>>().join(" › ")
     }
 }
 
 /// Resolves `path` from `table`, which `steps` lead to. Also gives the names that follow the column.
-pub(crate) fn resolve<'a, 'p>(context: &Context<'a>, steps: &[Link<'a>], mut table: Table<'a>, path: &'p str) -> Result<(Column<'a>, Vec<&'p str>)> {
+pub(crate) fn resolve<'a, 'p>(
+    context: &Context<'a>,
+    steps: &[Link<'a>],
+    mut table: Table<'a>,
+    path: &'p str,
+) -> Result<(Column<'a>, Vec<&'p str>)> {
     let mut names: VecDeque<&str> = path.trim().split("__").collect();
     let mut steps = steps.to_vec();
     loop {
@@ -87,7 +99,13 @@ pub(crate) fn resolve<'a, 'p>(context: &Context<'a>, steps: &[Link<'a>], mut tab
         let is_key = name == "pk";
         let name = if is_key { table.model().key.first().map_or("", String::as_str) } else { name };
         let next = names.front().and_then(|next| next.split('.').next());
-        let goes_on = |link: &Link| next.is_some_and(|next| next == "pk" || link.target.field(next).is_some() || link.target.link(next).is_some());
+        let goes_on = |link: &Link| {
+            next.is_some_and(|next| {
+                next == "pk"
+                    || link.target.field(next).is_some()
+                    || link.target.link(next).is_some()
+            })
+        };
         let column = match (table.field(name), table.link(name)) {
             (_, Some(link)) if goes_on(&link) => {
                 table = step(context, &mut steps, link)?;
@@ -96,7 +114,12 @@ pub(crate) fn resolve<'a, 'p>(context: &Context<'a>, steps: &[Link<'a>], mut tab
             _ if is_key => Column::first_of_key(&steps, table)?,
             (Some(found), _) => {
                 let by_own_name = found.1.attname.is_some() && found.0 == name;
-                Column::new(&steps, table, found, if by_own_name { Named::ForeignKey } else { Named::Field })
+                Column::new(
+                    &steps,
+                    table,
+                    found,
+                    if by_own_name { Named::ForeignKey } else { Named::Field },
+                )
             }
             (None, Some(link)) => {
                 table = step(context, &mut steps, link)?;
@@ -109,13 +132,27 @@ pub(crate) fn resolve<'a, 'p>(context: &Context<'a>, steps: &[Link<'a>], mut tab
 }
 
 /// Adds a step to a path, and gives the table that it reaches.
-pub(crate) fn step<'a>(context: &Context<'a>, steps: &mut Vec<Link<'a>>, link: Link<'a>) -> Result<Table<'a>> {
+pub(crate) fn step<'a>(
+    context: &Context<'a>,
+    steps: &mut Vec<Link<'a>>,
+    link: Link<'a>,
+) -> Result<Table<'a>> {
     if steps.len() >= context.limits.path_steps {
         refuse!("A path may cross at most {} relations.", context.limits.path_steps);
     }
     let access = link.target.access();
-    if link.relation.hops.iter().filter_map(|hop| access.table_at(hop)).any(|table| table.alias() != context.root.alias()) {
-        refuse!("{} is in another database than {}. Query each of them by itself.", link.target.name(), context.root.name());
+    if link
+        .relation
+        .hops
+        .iter()
+        .filter_map(|hop| access.table_at(hop))
+        .any(|table| table.alias() != context.root.alias())
+    {
+        refuse!(
+            "{} is in another database than {}. Query each of them by itself.",
+            link.target.name(),
+            context.root.name()
+        );
     }
     steps.push(link);
     Ok(link.target)
@@ -142,5 +179,9 @@ pub(crate) fn unknown_name(table: Table, name: &str) -> crate::QueryError {
     } else {
         format!("Did you mean {}?", one_step_away.join(" or "))
     };
-    crate::QueryError(format!("{} has no field '{}' that you can read. {advice}", table.name(), excerpt(name)))
+    crate::QueryError(format!(
+        "{} has no field '{}' that you can read. {advice}",
+        table.name(),
+        excerpt(name)
+    ))
 }

@@ -13,9 +13,16 @@ use crate::error::{Result, refuse};
 const MOST_WORDS: usize = 16;
 
 pub(crate) fn parse_search<'a>(context: &Context<'a>, query: &str) -> Result<Condition<'a>> {
-    let fields: Vec<_> = context.root.search_fields().filter_map(|(spec, table)| search_field(context, spec, table)).collect();
+    let fields: Vec<_> = context
+        .root
+        .search_fields()
+        .filter_map(|(spec, table)| search_field(context, spec, table))
+        .collect();
     if fields.is_empty() {
-        refuse!("{} has no search_fields that you can use. Use query_model with a filter such as name__icontains.", context.root.name());
+        refuse!(
+            "{} has no search_fields that you can use. Use query_model with a filter such as name__icontains.",
+            context.root.name()
+        );
     }
     let words = words(query);
     if words.is_empty() || words.len() > MOST_WORDS {
@@ -25,7 +32,14 @@ pub(crate) fn parse_search<'a>(context: &Context<'a>, query: &str) -> Result<Con
         let word = Json::from(word);
         // A field that cannot hold the word, such as a number's, does not match it.
         let test = |(operand, lookup): &(Operand<'a>, Lookup)| {
-            arguments::test(context, &|_| refuse!("A search names no field."), operand.clone(), *lookup, &word).ok()
+            arguments::test(
+                context,
+                &|_| refuse!("A search names no field."),
+                operand.clone(),
+                *lookup,
+                &word,
+            )
+            .ok()
         };
         Condition::Any(fields.iter().filter_map(test).map(Condition::from).collect())
     };
@@ -33,8 +47,13 @@ pub(crate) fn parse_search<'a>(context: &Context<'a>, query: &str) -> Result<Con
 }
 
 /// `None` for a path through a model that the user may not read.
-fn search_field<'a>(context: &Context<'a>, spec: &str, table: sideman_site::Table<'a>) -> Option<(Operand<'a>, Lookup)> {
-    let (column, mut rest) = path::resolve(context, &[], table, spec.trim_start_matches(['^', '=', '@'])).ok()?;
+fn search_field<'a>(
+    context: &Context<'a>,
+    spec: &str,
+    table: sideman_site::Table<'a>,
+) -> Option<(Operand<'a>, Lookup)> {
+    let (column, mut rest) =
+        path::resolve(context, &[], table, spec.trim_start_matches(['^', '=', '@'])).ok()?;
     if !rest.last().is_some_and(|last| Lookup::is_name(last)) {
         rest.push(match spec.chars().next()? {
             '^' => "istartswith",
@@ -50,8 +69,10 @@ fn words(query: &str) -> Vec<&str> {
     let mut words = Vec::new();
     let mut rest = query.trim();
     while !rest.is_empty() {
-        let phrase = ['"', '\''].into_iter().find_map(|quote| rest.strip_prefix(quote)?.split_once(quote));
-        let (word, later) = phrase.or_else(|| rest.split_once(char::is_whitespace)).unwrap_or((rest, ""));
+        let phrase =
+            ['"', '\''].into_iter().find_map(|quote| rest.strip_prefix(quote)?.split_once(quote));
+        let (word, later) =
+            phrase.or_else(|| rest.split_once(char::is_whitespace)).unwrap_or((rest, ""));
         words.extend((!word.is_empty()).then_some(word));
         rest = later.trim_start();
     }

@@ -41,7 +41,8 @@ impl<'a> AggregatePlan<'a> {
         if request.metrics.len() > MOST_METRICS || request.group_by.len() > MOST_GROUPS {
             refuse!("A call may have at most {MOST_METRICS} metrics and {MOST_GROUPS} groups.");
         }
-        let (mut groups, mut aggregates, mut metrics, mut outputs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut groups, mut aggregates, mut metrics, mut outputs) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for text in &request.group_by {
             let group = group(context, text)?;
             add_output(&mut outputs, text, group.operand.value_type.clone(), false)?;
@@ -51,12 +52,22 @@ impl<'a> AggregatePlan<'a> {
             let before = aggregates.len();
             let metric = term::metric(context, &expression::parse(text)?, &mut aggregates)?;
             if aggregates.len() == before {
-                refuse!("The metric '{}' has no function. Write one such as count() or sum(field_name).", excerpt(name));
+                refuse!(
+                    "The metric '{}' has no function. Write one such as count() or sum(field_name).",
+                    excerpt(name)
+                );
             }
             add_output(&mut outputs, name, metric.figure.value_type(), metric.figure.inexact)?;
             metrics.push(metric);
         }
-        let mut plan = Self { groups, aggregates, metrics, outputs, having: Condition::All(Vec::new()), order: Vec::new() };
+        let mut plan = Self {
+            groups,
+            aggregates,
+            metrics,
+            outputs,
+            having: Condition::All(Vec::new()),
+            order: Vec::new(),
+        };
         plan.having = filter::parse(context, &request.having, &|key| plan.having_subject(key))?;
         plan.order = plan.plan_order(request)?;
         Ok(plan)
@@ -68,10 +79,19 @@ impl<'a> AggregatePlan<'a> {
 
     fn having_subject<'k>(&self, key: &'k str) -> Result<(Operand<'a>, Vec<&'k str>)> {
         let names = self.names();
-        let starts = |name: &String| key.strip_prefix(name.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"));
-        let longest = names.iter().enumerate().filter(|(_, name)| starts(name)).max_by_key(|(_, name)| name.len());
+        let starts = |name: &String| {
+            key.strip_prefix(name.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
+        };
+        let longest = names
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| starts(name))
+            .max_by_key(|(_, name)| name.len());
         let (index, name) = longest.ok_or_else(|| self.unknown_output("having", key))?;
-        if self.groups.get(index).is_some_and(|group| group.operand.kind() == Kind::Json || group.operand.bucket() == Some("hour")) {
+        if self.groups.get(index).is_some_and(|group| {
+            group.operand.kind() == Kind::Json || group.operand.bucket() == Some("hour")
+        }) {
             refuse!("having cannot test {name}. Put the condition in filter.");
         }
         let mut subject = self.outputs[index].clone();
@@ -87,20 +107,32 @@ impl<'a> AggregatePlan<'a> {
         let mut chosen: Vec<(usize, bool)> = Vec::new();
         for term in &request.order_by {
             let (name, descending) = direction(term);
-            let by_expression = || Some(self.groups.len() + request.metrics.iter().position(|(_, text)| text == name)?);
+            let by_expression = || {
+                Some(
+                    self.groups.len()
+                        + request.metrics.iter().position(|(_, text)| text == name)?,
+                )
+            };
             let index = names.iter().position(|known| known == name).or_else(by_expression);
             chosen.push((index.ok_or_else(|| self.unknown_output("order_by", name))?, descending));
         }
         chosen.extend((0..self.groups.len()).map(|index| (index, false)));
         let mut seen = std::collections::HashSet::new();
         chosen.retain(|(index, _)| seen.insert(*index));
-        Ok(chosen.into_iter().map(|(index, descending)| Order::new(self.outputs[index].clone(), descending)).collect())
+        Ok(chosen
+            .into_iter()
+            .map(|(index, descending)| Order::new(self.outputs[index].clone(), descending))
+            .collect())
     }
 
     fn unknown_output(&self, argument: &str, name: &str) -> QueryError {
         let names = self.names();
         let names: Vec<_> = names.iter().map(String::as_str).collect();
-        QueryError(format!("{argument} takes the name of a metric or group, and '{}' is neither. {}", excerpt(name), suggestion(name, &names)))
+        QueryError(format!(
+            "{argument} takes the name of a metric or group, and '{}' is neither. {}",
+            excerpt(name),
+            suggestion(name, &names)
+        ))
     }
 }
 
@@ -123,10 +155,21 @@ fn group<'a>(context: &Context<'a>, text: &str) -> Result<Group<'a>> {
     Ok(Group { operand, related_key })
 }
 
-fn add_output(outputs: &mut Vec<Operand>, name: &str, value_type: sideman_site::ValueType, inexact: bool) -> Result<()> {
+fn add_output(
+    outputs: &mut Vec<Operand>,
+    name: &str,
+    value_type: sideman_site::ValueType,
+    inexact: bool,
+) -> Result<()> {
     if outputs.iter().any(|output| output.path() == name) {
-        refuse!("'{}' names two columns of the result. Give each metric and group its own name.", excerpt(name));
+        refuse!(
+            "'{}' names two columns of the result. Give each metric and group its own name.",
+            excerpt(name)
+        );
     }
-    outputs.push(Operand { inexact, ..Operand::new(value_type, Source::Output(outputs.len(), name.to_owned())) });
+    outputs.push(Operand {
+        inexact,
+        ..Operand::new(value_type, Source::Output(outputs.len(), name.to_owned()))
+    });
     Ok(())
 }

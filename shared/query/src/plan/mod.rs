@@ -21,7 +21,8 @@ pub(crate) struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn new(context: &Context<'a>, selector: &Selector) -> Result<Self> {
-        let search = selector.search.as_deref().map(|query| parse_search(context, query)).transpose()?;
+        let search =
+            selector.search.as_deref().map(|query| parse_search(context, query)).transpose()?;
         Ok(Self {
             filter: parse_filter(context, &selector.filter)?,
             exclude: parse_filter(context, &selector.exclude)?,

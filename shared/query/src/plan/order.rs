@@ -28,16 +28,24 @@ pub(crate) fn direction(term: &str) -> (&str, bool) {
     match term.rsplit_once(' ') {
         Some((name, word)) if word.eq_ignore_ascii_case("desc") => (name.trim(), true),
         Some((name, word)) if word.eq_ignore_ascii_case("asc") => (name.trim(), false),
-        _ => term.strip_prefix('-').map_or((term.trim_start_matches('+'), false), |name| (name, true)),
+        _ => term
+            .strip_prefix('-')
+            .map_or((term.trim_start_matches('+'), false), |name| (name, true)),
     }
 }
 
 /// The order of the rows of `table`, which `steps` lead to. It ends with the key, so pages never overlap.
-pub(crate) fn plan_order<'a>(context: &Context<'a>, steps: &[Link<'a>], table: Table<'a>, terms: &[String]) -> Result<Vec<Order<'a>>> {
+pub(crate) fn plan_order<'a>(
+    context: &Context<'a>,
+    steps: &[Link<'a>],
+    table: Table<'a>,
+    terms: &[String],
+) -> Result<Vec<Order<'a>>> {
     if terms.len() > MOST_TERMS {
         refuse!("order_by may hold at most {MOST_TERMS} fields.");
     }
-    let mut order = if terms.is_empty() { default_order(context, steps, table, false) } else { Vec::new() };
+    let mut order =
+        if terms.is_empty() { default_order(context, steps, table, false) } else { Vec::new() };
     for term in terms {
         let (path, descending) = direction(term);
         order.extend(by_path(context, steps, table, path, descending)?);
@@ -51,21 +59,41 @@ pub(crate) fn plan_order<'a>(context: &Context<'a>, steps: &[Link<'a>], table: T
 }
 
 /// `Meta.ordering`, without the terms that the user may not read: an order would give them away.
-fn default_order<'a>(context: &Context<'a>, steps: &[Link<'a>], table: Table<'a>, reversed: bool) -> Vec<Order<'a>> {
+fn default_order<'a>(
+    context: &Context<'a>,
+    steps: &[Link<'a>],
+    table: Table<'a>,
+    reversed: bool,
+) -> Vec<Order<'a>> {
     let mut order = Vec::new();
     for term in &table.model().ordering {
-        for planned in by_path(context, steps, table, &term.path, term.descending != reversed).unwrap_or_default() {
+        for planned in by_path(context, steps, table, &term.path, term.descending != reversed)
+            .unwrap_or_default()
+        {
             let nulls_last = term.nulls.as_deref().map(|nulls| (nulls == "last") != reversed);
-            order.push(Order { nulls_last: nulls_last.or(planned.nulls_last), lower: term.lower || planned.lower, ..planned });
+            order.push(Order {
+                nulls_last: nulls_last.or(planned.nulls_last),
+                lower: term.lower || planned.lower,
+                ..planned
+            });
         }
     }
     order
 }
 
-fn by_path<'a>(context: &Context<'a>, steps: &[Link<'a>], table: Table<'a>, path: &str, descending: bool) -> Result<Vec<Order<'a>>> {
+fn by_path<'a>(
+    context: &Context<'a>,
+    steps: &[Link<'a>],
+    table: Table<'a>,
+    path: &str,
+    descending: bool,
+) -> Result<Vec<Order<'a>>> {
     let operand = Operand::resolve(context, steps, table, path)?;
-    if operand.column().is_some_and(|column| column.steps[steps.len()..].iter().any(Link::is_many)) {
-        refuse!("A row has many values for {path}, so it cannot be ordered by it. Use aggregate_model, and order by a count, min or max.");
+    if operand.column().is_some_and(|column| column.steps[steps.len()..].iter().any(Link::is_many))
+    {
+        refuse!(
+            "A row has many values for {path}, so it cannot be ordered by it. Use aggregate_model, and order by a count, min or max."
+        );
     }
     if let Some(column) = operand.bare_column() {
         let related = related_order(context, column, path, descending);
@@ -74,7 +102,10 @@ fn by_path<'a>(context: &Context<'a>, steps: &[Link<'a>], table: Table<'a>, path
         }
         if column.stands_for_composite_key() {
             let key = Column::key(&column.steps, column.owner)?;
-            return Ok(key.into_iter().map(|column| Order::new(column.into(), descending)).collect());
+            return Ok(key
+                .into_iter()
+                .map(|column| Order::new(column.into(), descending))
+                .collect());
         }
     }
     operand.require_sortable()?;
@@ -82,10 +113,19 @@ fn by_path<'a>(context: &Context<'a>, steps: &[Link<'a>], table: Table<'a>, path
 }
 
 /// As in Django, ordering by a relation means the related model's own order.
-fn related_order<'a>(context: &Context<'a>, column: &Column<'a>, path: &str, descending: bool) -> Vec<Order<'a>> {
+fn related_order<'a>(
+    context: &Context<'a>,
+    column: &Column<'a>,
+    path: &str,
+    descending: bool,
+) -> Vec<Order<'a>> {
     let mut steps = column.steps.clone();
     let target = match (column.named, column.link()) {
-        (Named::ForeignKey, Some(link)) if !steps.iter().any(|step| std::ptr::eq(step.relation, link.relation) && steps.len() > 2) => {
+        (Named::ForeignKey, Some(link))
+            if !steps
+                .iter()
+                .any(|step| std::ptr::eq(step.relation, link.relation) && steps.len() > 2) =>
+        {
             crate::parse::path::step(context, &mut steps, link).ok()
         }
         (Named::Key, _) if path.rsplit("__").next() != Some("pk") => Some(column.owner),

@@ -34,11 +34,21 @@ pub(crate) enum Member<'a> {
     /// A composite key.
     Cells(Vec<usize>),
     /// A joined row, which is absent if the cell `present` is null.
-    One { present: usize, shape: Shape<'a> },
+    One {
+        present: usize,
+        shape: Shape<'a>,
+    },
     /// Rows from a further statement, on the model whose key is in the cells `key`.
-    Many { key: Vec<usize>, present: Box<Column<'a>>, plan: Box<RowsPlan<'a>> },
+    Many {
+        key: Vec<usize>,
+        present: Box<Column<'a>>,
+        plan: Box<RowsPlan<'a>>,
+    },
     /// The row that a generic key names.
-    Generic { content_type: usize, id: usize },
+    Generic {
+        content_type: usize,
+        id: usize,
+    },
 }
 
 /// What was asked of one model: its fields, and relations with what was asked of them.
@@ -49,9 +59,16 @@ struct Wanted<'a, 'r> {
 }
 
 impl<'a> RowsPlan<'a> {
-    pub fn new(context: Context<'a>, fields: &[String], nest: &[String], order_by: &[String]) -> Result<Self> {
+    pub fn new(
+        context: Context<'a>,
+        fields: &[String],
+        nest: &[String],
+        order_by: &[String],
+    ) -> Result<Self> {
         if nest.len() > MOST_NESTED || fields.len() > MOST_FIELDS {
-            refuse!("A call may nest at most {MOST_NESTED} relations and name at most {MOST_FIELDS} fields.");
+            refuse!(
+                "A call may nest at most {MOST_NESTED} relations and name at most {MOST_FIELDS} fields."
+            );
         }
         let mut wanted = Wanted::default();
         for path in nest {
@@ -70,18 +87,34 @@ impl<'a> RowsPlan<'a> {
         Ok(plan)
     }
 
-    fn build(context: Context<'a>, steps: &[Link<'a>], table: Table<'a>, wanted: &Wanted<'a, '_>, order_by: &[String]) -> Result<Self> {
+    fn build(
+        context: Context<'a>,
+        steps: &[Link<'a>],
+        table: Table<'a>,
+        wanted: &Wanted<'a, '_>,
+        order_by: &[String],
+    ) -> Result<Self> {
         let order = plan_order(&context, steps, table, order_by)?;
-        let mut plan = Self { context, columns: Vec::new(), order, shape: Shape::default(), key: Vec::new() };
+        let mut plan =
+            Self { context, columns: Vec::new(), order, shape: Shape::default(), key: Vec::new() };
         plan.shape = plan.shape(steps, table, wanted)?;
         Ok(plan)
     }
 
-    fn shape(&mut self, steps: &[Link<'a>], table: Table<'a>, wanted: &Wanted<'a, '_>) -> Result<Shape<'a>> {
+    fn shape(
+        &mut self,
+        steps: &[Link<'a>],
+        table: Table<'a>,
+        wanted: &Wanted<'a, '_>,
+    ) -> Result<Shape<'a>> {
         let mut members: Vec<(String, Member)> = Vec::new();
         let all: Vec<&str> = table.fields().map(|(name, _)| name).collect();
         let nested = wanted.nested.iter().map(|(name, ..)| *name);
-        for name in if wanted.fields.is_empty() { &all } else { &wanted.fields }.iter().copied().chain(nested) {
+        for name in if wanted.fields.is_empty() { &all } else { &wanted.fields }
+            .iter()
+            .copied()
+            .chain(nested)
+        {
             if members.iter().any(|(known, _)| known == name) {
                 continue;
             }
@@ -99,8 +132,12 @@ impl<'a> RowsPlan<'a> {
         let operand = Operand::resolve(&self.context, steps, table, path)?;
         let Some(column) = operand.column() else { return Ok(Member::Cell(self.select(operand))) };
         if let Some(many) = column.steps[steps.len()..].iter().position(Link::is_many) {
-            let names: Vec<_> = column.steps[steps.len()..][..=many].iter().map(|step| step.name).collect();
-            refuse!("A row has many values for {path}. Add prefetch_related: [\"{}\"], or use aggregate_model.", names.join("__"));
+            let names: Vec<_> =
+                column.steps[steps.len()..][..=many].iter().map(|step| step.name).collect();
+            refuse!(
+                "A row has many values for {path}. Add prefetch_related: [\"{}\"], or use aggregate_model.",
+                names.join("__")
+            );
         }
         if column.stands_for_composite_key() {
             return self.select_key(&column.steps, column.owner).map(Member::Cells);
@@ -108,13 +145,25 @@ impl<'a> RowsPlan<'a> {
         Ok(Member::Cell(self.select(operand)))
     }
 
-    fn related(&mut self, steps: &[Link<'a>], table: Table<'a>, link: Link<'a>, wanted: &Wanted<'a, '_>) -> Result<Member<'a>> {
+    fn related(
+        &mut self,
+        steps: &[Link<'a>],
+        table: Table<'a>,
+        link: Link<'a>,
+        wanted: &Wanted<'a, '_>,
+    ) -> Result<Member<'a>> {
         if !link.is_many() {
             let steps = [steps, &[link]].concat();
             let present = self.select(Column::first_of_key(&steps, link.target)?.into());
             return Ok(Member::One { present, shape: self.shape(&steps, link.target, wanted)? });
         }
-        let mut plan = Self::build(Context { root: table, ..self.context }, &[link], link.target, wanted, &[])?;
+        let mut plan = Self::build(
+            Context { root: table, ..self.context },
+            &[link],
+            link.target,
+            wanted,
+            &[],
+        )?;
         plan.key = plan.select_key(&[], table)?;
         let present = Box::new(Column::first_of_key(&[link], link.target)?);
         Ok(Member::Many { key: self.select_key(steps, table)?, present, plan: Box::new(plan) })
@@ -124,12 +173,17 @@ impl<'a> RowsPlan<'a> {
         let Some((_, key)) = table.generic_keys().find(|(known, _)| *known == name) else {
             return Err(path::unknown_name(table, name));
         };
-        let mut cell = |name: &str| Ok(self.select(Operand::resolve(&self.context.clone(), steps, table, name)?));
+        let mut cell = |name: &str| {
+            Ok(self.select(Operand::resolve(&self.context.clone(), steps, table, name)?))
+        };
         Ok(Member::Generic { content_type: cell(&key.type_field)?, id: cell(&key.id_field)? })
     }
 
     fn select_key(&mut self, steps: &[Link<'a>], table: Table<'a>) -> Result<Vec<usize>> {
-        Ok(Column::key(steps, table)?.into_iter().map(|column| self.select(column.into())).collect())
+        Ok(Column::key(steps, table)?
+            .into_iter()
+            .map(|column| self.select(column.into()))
+            .collect())
     }
 
     fn select(&mut self, operand: Operand<'a>) -> usize {
@@ -142,18 +196,24 @@ impl<'a, 'r> Wanted<'a, 'r> {
     fn nest(&mut self, context: &Context<'a>, path: &'r str) -> Result<()> {
         let (mut wanted, mut table, mut steps) = (self, Some(context.root), Vec::new());
         for name in path.trim().split("__").flat_map(|name| name.split('.')) {
-            let Some(from) = table else { refuse!("Nothing can be nested under a generic key, as {} asks.", excerpt(path)) };
+            let Some(from) = table else {
+                refuse!("Nothing can be nested under a generic key, as {} asks.", excerpt(path))
+            };
             let link = from.link(name);
             table = match link {
                 Some(link) => Some(path::step(context, &mut steps, link)?),
                 None if from.generic_keys().any(|(known, _)| known == name) => None,
-                None if from.field(name).is_some() => refuse!("{name} is not a relation of {} that you can follow. To read it, put it in fields.", from.name()),
+                None if from.field(name).is_some() => refuse!(
+                    "{name} is not a relation of {} that you can follow. To read it, put it in fields.",
+                    from.name()
+                ),
                 None => return Err(path::unknown_name(from, name)),
             };
-            let index = wanted.nested.iter().position(|(known, ..)| *known == name).unwrap_or_else(|| {
-                wanted.nested.push((name, link, Self::default()));
-                wanted.nested.len() - 1
-            });
+            let index =
+                wanted.nested.iter().position(|(known, ..)| *known == name).unwrap_or_else(|| {
+                    wanted.nested.push((name, link, Self::default()));
+                    wanted.nested.len() - 1
+                });
             wanted = &mut wanted.nested[index].2;
         }
         Ok(())

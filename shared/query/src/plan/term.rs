@@ -85,7 +85,8 @@ pub(crate) fn operand<'a>(context: &Context<'a>, expression: &Expression) -> Res
                 refuse!("'{}' is not a period. {}", excerpt(name), suggestion(name, &BUCKETS));
             };
             let mut operand = operand(context, argument)?;
-            let fits = operand.kind() == Kind::Datetime || operand.kind() == Kind::Date && period != "hour";
+            let fits = operand.kind() == Kind::Datetime
+                || operand.kind() == Kind::Date && period != "hour";
             if !fits || operand.bucket() == Some("hour") {
                 refuse!("{name}() does not apply to {} ({}).", operand.path(), operand.kind());
             }
@@ -101,7 +102,11 @@ fn bucket(name: &str) -> Option<&'static str> {
 }
 
 /// Plans a metric, and adds its aggregates to the list.
-pub(crate) fn metric<'a>(context: &Context<'a>, expression: &Expression, aggregates: &mut Vec<Aggregate<'a>>) -> Result<Term<'a>> {
+pub(crate) fn metric<'a>(
+    context: &Context<'a>,
+    expression: &Expression,
+    aggregates: &mut Vec<Aggregate<'a>>,
+) -> Result<Term<'a>> {
     term(expression, &mut |leaf| match leaf {
         Expression::Call(name, argument) if bucket(name).is_none() => {
             let aggregate = aggregate(context, name, argument.as_deref())?;
@@ -109,24 +114,41 @@ pub(crate) fn metric<'a>(context: &Context<'a>, expression: &Expression, aggrega
             aggregates.push(aggregate);
             Ok(Term { node: Node::Aggregate(aggregates.len() - 1), figure })
         }
-        Expression::Path(name) if name.eq_ignore_ascii_case("count") && context.root.field(name).is_none() => {
+        Expression::Path(name)
+            if name.eq_ignore_ascii_case("count") && context.root.field(name).is_none() =>
+        {
             metric(context, &Expression::Call("count".into(), None), aggregates)
         }
-        Expression::Path(name) if FUNCTIONS.iter().any(|(known, _)| known == name) => refuse!("{name} needs a field, as in {name}(field_name)."),
+        Expression::Path(name) if FUNCTIONS.iter().any(|(known, _)| known == name) => {
+            refuse!("{name} needs a field, as in {name}(field_name).")
+        }
         other => {
             let path = operand(context, other)?.path();
-            refuse!("In a metric, {path} must be inside a function, as in sum({path}) or max({path}). To split by it, put it in group_by.")
+            refuse!(
+                "In a metric, {path} must be inside a function, as in sum({path}) or max({path}). To split by it, put it in group_by."
+            )
         }
     })
 }
 
-fn term<'a>(expression: &Expression, leaf: &mut dyn FnMut(&Expression) -> Result<Term<'a>>) -> Result<Term<'a>> {
+fn term<'a>(
+    expression: &Expression,
+    leaf: &mut dyn FnMut(&Expression) -> Result<Term<'a>>,
+) -> Result<Term<'a>> {
     match expression {
         Expression::Number(number) => {
             let scale = u32::try_from(number.fractional_digit_count()).unwrap_or(0);
-            let value = if scale == 0 { literal::integer(number.clone()) } else { Value::Decimal(number.clone()) };
-            let kind = if matches!(value, Value::Integer(_)) { Kind::Integer } else { Kind::Decimal };
-            Ok(Term { node: Node::Number(value), figure: Figure { kind, scale: Some(scale), inexact: false } })
+            let value = if scale == 0 {
+                literal::integer(number.clone())
+            } else {
+                Value::Decimal(number.clone())
+            };
+            let kind =
+                if matches!(value, Value::Integer(_)) { Kind::Integer } else { Kind::Decimal };
+            Ok(Term {
+                node: Node::Number(value),
+                figure: Figure { kind, scale: Some(scale), inexact: false },
+            })
         }
         Expression::Arithmetic(operator, left, right) => {
             let (left, right) = (term(left, leaf)?, term(right, leaf)?);
@@ -144,31 +166,56 @@ fn arithmetic(operator: char, left: Figure, right: Figure) -> Result<Figure> {
         (Duration, '*' | '/', _) if right.is_number() => Duration,
         (_, '*', Duration) if left.is_number() => Duration,
         (Duration, '/', Duration) => Float,
-        _ if !left.is_number() || !right.is_number() => refuse!("{} {operator} {} has no meaning. Arithmetic takes numbers, durations, or one date minus another.", left.kind, right.kind),
+        _ if !left.is_number() || !right.is_number() => refuse!(
+            "{} {operator} {} has no meaning. Arithmetic takes numbers, durations, or one date minus another.",
+            left.kind,
+            right.kind
+        ),
         (Float, _, _) | (_, _, Float) | (Integer, '/', Integer) => Float,
         (Integer, _, Integer) => Integer,
         _ => Decimal,
     };
-    let scale = left.scale.zip(right.scale).map(|(left, right)| if operator == '*' { left + right } else { left.max(right) });
+    let scale = left
+        .scale
+        .zip(right.scale)
+        .map(|(left, right)| if operator == '*' { left + right } else { left.max(right) });
     Ok(Figure { kind, scale, inexact: left.inexact || right.inexact || operator == '/' })
 }
 
-fn aggregate<'a>(context: &Context<'a>, name: &str, argument: Option<&Expression>) -> Result<Aggregate<'a>> {
-    let Some(&(_, function)) = FUNCTIONS.iter().find(|(known, _)| *known == name || (name, *known) == ("average", "avg")) else {
-        refuse!("'{}' is not a function. {}", excerpt(name), suggestion(name, &FUNCTIONS.map(|(name, _)| name)));
+fn aggregate<'a>(
+    context: &Context<'a>,
+    name: &str,
+    argument: Option<&Expression>,
+) -> Result<Aggregate<'a>> {
+    let Some(&(_, function)) =
+        FUNCTIONS.iter().find(|(known, _)| *known == name || (name, *known) == ("average", "avg"))
+    else {
+        refuse!(
+            "'{}' is not a function. {}",
+            excerpt(name),
+            suggestion(name, &FUNCTIONS.map(|(name, _)| name))
+        );
     };
     let counts = matches!(function, Function::Count | Function::CountDistinct);
     let Some(expression) = argument else {
         if function != Function::Count {
             refuse!("{name} needs a field, as in {name}(field_name).");
         }
-        return Ok(Aggregate { function, argument: None, figure: Figure::of(Kind::Integer), grain: Vec::new() });
+        return Ok(Aggregate {
+            function,
+            argument: None,
+            figure: Figure::of(Kind::Integer),
+            grain: Vec::new(),
+        });
     };
     let alone = !matches!(expression, Expression::Arithmetic(..));
     let mut grain = Vec::new();
     let argument = term(expression, &mut |leaf| {
-        if matches!(leaf, Expression::Call(inner, _) if FUNCTIONS.iter().any(|(known, _)| known == inner)) {
-            refuse!("One aggregate cannot hold another. Divide them instead, as in sum(total) / count_distinct(customer).");
+        if matches!(leaf, Expression::Call(inner, _) if FUNCTIONS.iter().any(|(known, _)| known == inner))
+        {
+            refuse!(
+                "One aggregate cannot hold another. Divide them instead, as in sum(total) / count_distinct(customer)."
+            );
         }
         let operand = operand(context, leaf)?;
         if function != Function::Count || !alone {
@@ -182,7 +229,9 @@ fn aggregate<'a>(context: &Context<'a>, name: &str, argument: Option<&Expression
         }
         let figure = match operand.kind() {
             Kind::Json if !(counts && alone) => Figure::of(Kind::Float),
-            Kind::Decimal => Figure { scale: operand.value_type.scale, ..Figure::of(Kind::Decimal) },
+            Kind::Decimal => {
+                Figure { scale: operand.value_type.scale, ..Figure::of(Kind::Decimal) }
+            }
             kind => Figure::of(kind),
         };
         Ok(Term { node: Node::Operand(Box::new(operand)), figure })
@@ -198,16 +247,27 @@ fn result(function: Function, name: &str, of: Figure) -> Result<Figure> {
         Function::Avg if of.kind == Kind::Integer => Figure::of(Kind::Float),
         Function::Avg if adds_up => Figure { inexact: true, ..of },
         _ if adds_up => of,
-        Function::Min | Function::Max if matches!(of.kind, Kind::Text | Kind::Date | Kind::Datetime | Kind::Time) => of,
-        _ => refuse!("{name}() does not apply to a {} value. To count rows, use count() with a filter or group_by.", of.kind),
+        Function::Min | Function::Max
+            if matches!(of.kind, Kind::Text | Kind::Date | Kind::Datetime | Kind::Time) =>
+        {
+            of
+        }
+        _ => refuse!(
+            "{name}() does not apply to a {} value. To count rows, use count() with a filter or group_by.",
+            of.kind
+        ),
     })
 }
 
 /// Extends `grain` to the column's to-many steps. Two branches have no rows in common to work on.
 fn deepen<'a>(grain: &mut Vec<Link<'a>>, column: &Column<'a>) -> Result<()> {
-    let own = &column.steps[..column.steps.iter().rposition(Link::is_many).map_or(0, |last| last + 1)];
+    let own =
+        &column.steps[..column.steps.iter().rposition(Link::is_many).map_or(0, |last| last + 1)];
     if grain.iter().zip(own).any(|(known, step)| known.name != step.name) {
-        refuse!("One function cannot mix {} with another to-many relation. Give each its own, as in sum(a__x) + sum(b__y).", column.path());
+        refuse!(
+            "One function cannot mix {} with another to-many relation. Give each its own, as in sum(a__x) + sum(b__y).",
+            column.path()
+        );
     }
     if own.len() > grain.len() {
         *grain = own.to_vec();

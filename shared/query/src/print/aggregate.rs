@@ -15,20 +15,34 @@ use crate::plan::aggregate::{AggregatePlan, Group};
 use crate::request::Page;
 use crate::sql::{Sql, sql};
 
-pub(crate) fn aggregate<'a>(context: &Context<'a>, plan: &AggregatePlan<'a>, selection: &Selection<'a>, page: Page) -> Result<Sql> {
+pub(crate) fn aggregate<'a>(
+    context: &Context<'a>,
+    plan: &AggregatePlan<'a>,
+    selection: &Selection<'a>,
+    page: Page,
+) -> Result<Sql> {
     let mut grains: Vec<&[Link]> = Vec::new();
     for aggregate in &plan.aggregates {
         if !grains.iter().any(|grain| same_steps(grain, &aggregate.grain)) {
             grains.push(&aggregate.grain);
         }
     }
-    let mut selects = grains.iter().map(|grain| one_grain(context, plan, selection, grain)).collect::<Result<Vec<_>>>()?;
+    let mut selects = grains
+        .iter()
+        .map(|grain| one_grain(context, plan, selection, grain))
+        .collect::<Result<Vec<_>>>()?;
     let groups = || (0..plan.groups.len()).map(|index| name('c', index));
     let totals = if selects.len() == 1 {
         selects.remove(0)
     } else {
-        let merged = (0..plan.aggregates.len()).map(|index| sql!("MAX({0}) AS {0}", name('a', index)));
-        sql!("SELECT {0} FROM ({1}) AS parts{2}", Sql::join(groups().chain(merged), ", "), Sql::join(selects, " UNION ALL "), group_by(plan))
+        let merged =
+            (0..plan.aggregates.len()).map(|index| sql!("MAX({0}) AS {0}", name('a', index)));
+        sql!(
+            "SELECT {0} FROM ({1}) AS parts{2}",
+            Sql::join(groups().chain(merged), ", "),
+            Sql::join(selects, " UNION ALL "),
+            group_by(plan)
+        )
     };
 
     let mut joins = Joins::new(*context);
@@ -37,9 +51,18 @@ pub(crate) fn aggregate<'a>(context: &Context<'a>, plan: &AggregatePlan<'a>, sel
         figures.push(sql!("{0} AS {1}", joins.term(metric)?, name('c', figures.len())));
     }
     let shown = plan.outputs.iter().enumerate().map(|(index, output)| {
-        sql!("{0} AS {1}", readable(context, name('c', index), &output.value_type), name('o', index))
+        sql!(
+            "{0} AS {1}",
+            readable(context, name('c', index), &output.value_type),
+            name('o', index)
+        )
     });
-    let having = plan.having.conjuncts().into_iter().map(|condition| joins.plain(condition)).collect::<Result<_>>()?;
+    let having = plan
+        .having
+        .conjuncts()
+        .into_iter()
+        .map(|condition| joins.plain(condition))
+        .collect::<Result<_>>()?;
     Ok(sql!(
         "SELECT {0} FROM (SELECT {1} FROM ({2}) AS totals) AS figures{3}{4}{5}",
         Sql::join(shown, ", "),
@@ -52,7 +75,12 @@ pub(crate) fn aggregate<'a>(context: &Context<'a>, plan: &AggregatePlan<'a>, sel
 }
 
 /// The groups, and the aggregates that work on the rows at `grain`; the others are NULL.
-fn one_grain<'a>(context: &Context<'a>, plan: &AggregatePlan<'a>, selection: &Selection<'a>, grain: &[Link<'a>]) -> Result<Sql> {
+fn one_grain<'a>(
+    context: &Context<'a>,
+    plan: &AggregatePlan<'a>,
+    selection: &Selection<'a>,
+    grain: &[Link<'a>],
+) -> Result<Sql> {
     let mut joins = Joins::new(*context);
     let repeats = repeats_rows(plan, grain);
     let mut inner = Vec::new();
@@ -79,7 +107,9 @@ fn one_grain<'a>(context: &Context<'a>, plan: &AggregatePlan<'a>, selection: &Se
         columns.push(sql!("{0} AS {1}", value, name('a', index)));
     }
     if repeats {
-        let related = (0..grain.len()).filter(|&last| grain[last].is_many()).map(|last| (&grain[..=last], grain[last].target));
+        let related = (0..grain.len())
+            .filter(|&last| grain[last].is_many())
+            .map(|last| (&grain[..=last], grain[last].target));
         for (steps, table) in std::iter::once((&[][..], context.root)).chain(related) {
             for column in Column::key(steps, table)? {
                 pass(joins.column(&column)?);
@@ -98,7 +128,9 @@ fn group_key<'a>(joins: &mut Joins<'a>, group: &Group<'a>) -> Result<Sql> {
     let value = joins.operand(&group.operand)?;
     Ok(match &group.related_key {
         Some(key) => sql!("CASE WHEN {0} IS NOT NULL THEN {1} END", joins.column(key)?, value),
-        None if group.operand.kind() == Kind::Json => json::group_key(&joins.context, &value, &group.operand.json_path),
+        None if group.operand.kind() == Kind::Json => {
+            json::group_key(&joins.context, &value, &group.operand.json_path)
+        }
         None => value,
     })
 }
@@ -112,9 +144,15 @@ fn repeats_rows(plan: &AggregatePlan, grain: &[Link]) -> bool {
         hops.iter().rposition(|hop| hop.many).is_some_and(|last| !own.starts_with(&hops[..=last]))
     };
     let has_own_link_table = |step: &Link| {
-        step.relation.hops.iter().rev().skip(1).any(|hop| step.target.access().table_at(hop).is_some())
+        step.relation
+            .hops
+            .iter()
+            .rev()
+            .skip(1)
+            .any(|hop| step.target.access().table_at(hop).is_some())
     };
-    plan.groups.iter().filter_map(|group| group.operand.column()).any(branches_off) || grain.iter().any(has_own_link_table)
+    plan.groups.iter().filter_map(|group| group.operand.column()).any(branches_off)
+        || grain.iter().any(has_own_link_table)
 }
 
 fn group_by(plan: &AggregatePlan) -> Sql {

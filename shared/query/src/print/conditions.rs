@@ -18,7 +18,8 @@ impl<'a> Joins<'a> {
         let mut conditions = self.filter(&selection.filter, true)?;
         conditions.extend(self.filter(&selection.search, false)?);
         if !selection.exclude.is_empty() {
-            conditions.push(sql!("NOT ({0})", self.tree(&selection.exclude, Self::excluding_test)?));
+            conditions
+                .push(sql!("NOT ({0})", self.tree(&selection.exclude, Self::excluding_test)?));
         }
         Ok(conditions)
     }
@@ -33,9 +34,13 @@ impl<'a> Joins<'a> {
         let mut clusters: Vec<(Vec<Path<'a>>, Vec<&Condition<'a>>)> = Vec::new();
         for conjunct in filter.conjuncts() {
             let columns = conjunct.tests().into_iter().flat_map(Test::columns);
-            let mut entries: Vec<_> = columns.filter_map(|column| self.entry(column, shares)).collect();
+            let mut entries: Vec<_> =
+                columns.filter_map(|column| self.entry(column, shares)).collect();
             let mut members = Vec::new();
-            while let Some(index) = clusters.iter().position(|(known, _)| known.iter().any(|entry| entries.contains(entry))) {
+            while let Some(index) = clusters
+                .iter()
+                .position(|(known, _)| known.iter().any(|entry| entries.contains(entry)))
+            {
                 let (known, earlier) = clusters.remove(index);
                 entries.extend(known);
                 members.extend(earlier);
@@ -44,19 +49,37 @@ impl<'a> Joins<'a> {
             clusters.push((entries, members));
         }
         let print = |(entries, members): (Vec<Path<'a>>, Vec<&Condition<'a>>)| {
-            let all = |joins: &mut Self| Ok(Sql::join(members.iter().map(|member| joins.plain(member)).collect::<Result<Vec<_>>>()?, " AND "));
-            if entries.is_empty() { all(self) } else { self.exists(shares, |path| members.iter().any(|member| needs_row(member, path)), all) }
+            let all = |joins: &mut Self| {
+                Ok(Sql::join(
+                    members.iter().map(|member| joins.plain(member)).collect::<Result<Vec<_>>>()?,
+                    " AND ",
+                ))
+            };
+            if entries.is_empty() {
+                all(self)
+            } else {
+                self.exists(
+                    shares,
+                    |path| members.iter().any(|member| needs_row(member, path)),
+                    all,
+                )
+            }
         };
         clusters.into_iter().map(print).collect()
     }
 
-    fn tree(&mut self, condition: &Condition<'a>, leaf: fn(&mut Self, &Test<'a>) -> Result<Sql>) -> Result<Sql> {
+    fn tree(
+        &mut self,
+        condition: &Condition<'a>,
+        leaf: fn(&mut Self, &Test<'a>) -> Result<Sql>,
+    ) -> Result<Sql> {
         let (parts, separator, empty) = match condition {
             Condition::Test(test) => return leaf(self, test),
             Condition::All(parts) => (parts, " AND ", "1 = 1"),
             Condition::Any(parts) => (parts, " OR ", "1 = 0"),
         };
-        let mut parts = parts.iter().map(|part| self.tree(part, leaf)).collect::<Result<Vec<_>>>()?;
+        let mut parts =
+            parts.iter().map(|part| self.tree(part, leaf)).collect::<Result<Vec<_>>>()?;
         Ok(match parts.len() {
             0 => sql!(empty),
             1 => parts.remove(0),
@@ -73,15 +96,24 @@ impl<'a> Joins<'a> {
         let mut parts = vec![self.test(test)?];
         if test.lookup != Lookup::IsNull && !test.given.is_null() {
             let other = match &test.arguments[..] {
-                [Argument::Field(other)] if test.lookup != Lookup::In => other.bare_column().filter(|column| column.field.null),
+                [Argument::Field(other)] if test.lookup != Lookup::In => {
+                    other.bare_column().filter(|column| column.field.null)
+                }
                 _ => None,
             };
-            let own = test.operand.column().filter(|column| column.field.null || !column.steps.is_empty());
+            let own = test
+                .operand
+                .column()
+                .filter(|column| column.field.null || !column.steps.is_empty());
             for column in own.into_iter().chain(other) {
                 parts.push(sql!("{0} IS NOT NULL", self.column(column)?));
             }
         }
-        Ok(if parts.len() == 1 { parts.remove(0) } else { sql!("({0})", Sql::join(parts, " AND ")) })
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            sql!("({0})", Sql::join(parts, " AND "))
+        })
     }
 }
 
@@ -95,5 +127,6 @@ fn needs_row(condition: &Condition, path: &[&Hop]) -> bool {
 
 fn test_needs_row(test: &Test, path: &[&Hop]) -> bool {
     let deciding = if test.lookup == Lookup::In { 1 } else { usize::MAX };
-    test.wants_null() != Some(true) && test.columns().take(deciding).any(|column| column.hops().starts_with(path))
+    test.wants_null() != Some(true)
+        && test.columns().take(deciding).any(|column| column.hops().starts_with(path))
 }

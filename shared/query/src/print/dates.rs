@@ -16,11 +16,19 @@ pub(super) fn transform(context: &Context, value: Sql, transform: Transform, kin
     };
     match (context.vendor, kind) {
         (Vendor::Sqlite, _) => sql!(sqlite(transform, kind), value, quoted(name), local, stored),
-        (Vendor::Postgresql, Kind::Datetime) => sql!(postgres(transform), sql!("{0} AT TIME ZONE {1}", value, local), sql!(name)),
-        (Vendor::Postgresql, Kind::Date) => sql!(postgres(transform), sql!("CAST({0} AS timestamp)", value), sql!(name)),
+        (Vendor::Postgresql, Kind::Datetime) => {
+            sql!(postgres(transform), sql!("{0} AT TIME ZONE {1}", value, local), sql!(name))
+        }
+        (Vendor::Postgresql, Kind::Date) => {
+            sql!(postgres(transform), sql!("CAST({0} AS timestamp)", value), sql!(name))
+        }
         (Vendor::Postgresql, _) => sql!(postgres(transform), value, sql!(name)),
         (_, Kind::Datetime) if context.clock.local != context.clock.stored => {
-            sql!(mysql(transform), sql!("CONVERT_TZ({0}, {1}, {2})", value, stored, local), sql!(name))
+            sql!(
+                mysql(transform),
+                sql!("CONVERT_TZ({0}, {1}, {2})", value, stored, local),
+                sql!(name)
+            )
         }
         _ => sql!(mysql(transform), value, sql!(name)),
     }
@@ -28,7 +36,11 @@ pub(super) fn transform(context: &Context, value: Sql, transform: Transform, kin
 
 /// The instants from which and until which a datetime has this date or year. Comparing with them
 /// means the same as converting every row, and can use an index.
-pub(super) fn span(context: &Context, transform: Transform, value: &Value) -> Option<(Value, Value)> {
+pub(super) fn span(
+    context: &Context,
+    transform: Transform,
+    value: &Value,
+) -> Option<(Value, Value)> {
     let (first, next) = match (transform, value) {
         (Transform::Date, Value::Date(date)) => (*date, date.succ_opt()?),
         (Transform::Part(part @ ("year" | "iso_year")), Value::Integer(year)) => {
@@ -41,8 +53,11 @@ pub(super) fn span(context: &Context, transform: Transform, value: &Value) -> Op
         }
         _ => return None,
     };
-    let midnight = |date: NaiveDate| Value::Datetime(context.clock.store_local(date.and_time(NaiveTime::MIN)));
-    (1000..9999).contains(&chrono::Datelike::year(&first)).then(|| (midnight(first), midnight(next)))
+    let midnight =
+        |date: NaiveDate| Value::Datetime(context.clock.store_local(date.and_time(NaiveTime::MIN)));
+    (1000..9999)
+        .contains(&chrono::Datelike::year(&first))
+        .then(|| (midnight(first), midnight(next)))
 }
 
 fn quoted(name: &'static str) -> Sql {
@@ -73,7 +88,9 @@ fn mysql(transform: Transform) -> &'static str {
         Transform::Bucket("hour") => "CAST(DATE_FORMAT({0}, '%Y-%m-%d %H:00:00') AS DATETIME)",
         Transform::Bucket("week") => "DATE_SUB(DATE({0}), INTERVAL WEEKDAY({0}) DAY)",
         Transform::Bucket("month") => "CAST(DATE_FORMAT({0}, '%Y-%m-01') AS DATE)",
-        Transform::Bucket("quarter") => "DATE_ADD(MAKEDATE(YEAR({0}), 1), INTERVAL QUARTER({0}) - 1 QUARTER)",
+        Transform::Bucket("quarter") => {
+            "DATE_ADD(MAKEDATE(YEAR({0}), 1), INTERVAL QUARTER({0}) - 1 QUARTER)"
+        }
         Transform::Bucket("year") => "MAKEDATE(YEAR({0}), 1)",
         Transform::Time => "TIME({0})",
         _ => "DATE({0})",

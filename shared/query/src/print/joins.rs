@@ -59,16 +59,31 @@ impl<'a> Joins<'a> {
 
     /// Tests a condition on related rows without multiplying this query's own rows.
     /// `needs_row` says whether the condition is false when a join finds nothing.
-    pub fn exists(&mut self, shares: bool, needs_row: impl Fn(&[&'a Hop]) -> bool, condition: impl FnOnce(&mut Self) -> Result<Sql>) -> Result<Sql> {
+    pub fn exists(
+        &mut self,
+        shares: bool,
+        needs_row: impl Fn(&[&'a Hop]) -> bool,
+        condition: impl FnOnce(&mut Self) -> Result<Sql>,
+    ) -> Result<Sql> {
         self.subquery = Some(Subquery { joins: Vec::new(), shares });
         let condition = condition(self)?;
         let joins = self.subquery.take().map(|subquery| subquery.joins).unwrap_or_default();
         Ok(match joins.split_first() {
             Some((first, rest)) if needs_row(&first.path) => {
                 let (table, on) = self.table_and_condition(first)?;
-                sql!("EXISTS (SELECT 1 FROM {0}{1} WHERE {2} AND {3})", table, self.left_joins(rest)?, on, condition)
+                sql!(
+                    "EXISTS (SELECT 1 FROM {0}{1} WHERE {2} AND {3})",
+                    table,
+                    self.left_joins(rest)?,
+                    on,
+                    condition
+                )
             }
-            _ => sql!("EXISTS (SELECT 1 FROM (SELECT 1) AS one{0} WHERE {1})", self.left_joins(&joins)?, condition),
+            _ => sql!(
+                "EXISTS (SELECT 1 FROM (SELECT 1) AS one{0} WHERE {1})",
+                self.left_joins(&joins)?,
+                condition
+            ),
         })
     }
 
@@ -77,7 +92,12 @@ impl<'a> Joins<'a> {
         let root = self.context.root;
         let outer = std::mem::take(&mut self.outer);
         let conditions = self.scope(root, ROOT)?.into_iter().chain(conditions).collect();
-        Ok(sql!("FROM {0}{1}{2}", aliased(&root.model().table, ROOT), self.left_joins(&outer)?, Sql::clause("WHERE", conditions, " AND ")))
+        Ok(sql!(
+            "FROM {0}{1}{2}",
+            aliased(&root.model().table, ROOT).reading(Some(root.label())),
+            self.left_joins(&outer)?,
+            Sql::clause("WHERE", conditions, " AND ")
+        ))
     }
 
     fn join(&mut self, path: &[&'a Hop], parent: usize, onward: &'a [Hop]) -> Result<usize> {
@@ -85,8 +105,14 @@ impl<'a> Joins<'a> {
         let joins = match &mut self.subquery {
             Some(subquery) if is_many => {
                 let parent_is_inside = subquery.joins.iter().any(|join| join.alias == parent);
-                let is_shared = || self.outer.iter().any(|join| join.path == path) || !path[path.len() - 1].many;
-                if subquery.shares && !parent_is_inside && is_shared() { &mut self.outer } else { &mut subquery.joins }
+                let is_shared = || {
+                    self.outer.iter().any(|join| join.path == path) || !path[path.len() - 1].many
+                };
+                if subquery.shares && !parent_is_inside && is_shared() {
+                    &mut self.outer
+                } else {
+                    &mut subquery.joins
+                }
             }
             _ => &mut self.outer,
         };
@@ -116,26 +142,46 @@ impl<'a> Joins<'a> {
         self.hop(join.path[join.path.len() - 1], join.parent, join.alias, join.onward)
     }
 
-    fn hop(&mut self, hop: &Hop, parent: usize, alias: usize, onward: &[Hop]) -> Result<(Sql, Sql)> {
+    fn hop(
+        &mut self,
+        hop: &Hop,
+        parent: usize,
+        alias: usize,
+        onward: &[Hop],
+    ) -> Result<(Sql, Sql)> {
         let access = self.context.root.access();
         let equal = match (hop.cast, self.context.vendor) {
             (true, Vendor::Postgresql) => "CAST({0} AS text) = CAST({1} AS text)",
             _ => "{0} = {1}",
         };
-        let mut on: Vec<_> = hop.on.iter().map(|(from, to)| sql!(equal, named(alias, to), named(parent, from))).collect();
+        let mut on: Vec<_> = hop
+            .on
+            .iter()
+            .map(|(from, to)| sql!(equal, named(alias, to), named(parent, from)))
+            .collect();
         if let Some(content_type) = &hop.content_type {
             let side = if content_type.on == "from" { parent } else { alias };
-            on.push(sql!("{0} = {1}", named(side, &content_type.column), Sql::trusted(content_type.id)));
+            on.push(sql!(
+                "{0} = {1}",
+                named(side, &content_type.column),
+                Sql::trusted(content_type.id)
+            ));
         }
         if let Some(table) = access.table_at(hop) {
             on.extend(self.scope(table, alias)?);
         }
-        if onward.iter().any(|hop| access.table_at(hop).is_some_and(|table| table.scope().is_some())) {
+        if onward
+            .iter()
+            .any(|hop| access.table_at(hop).is_some_and(|table| table.scope().is_some()))
+        {
             self.aliases += 1;
             let (table, condition) = self.hop(&onward[0], alias, self.aliases, &onward[1..])?;
             on.push(sql!("EXISTS (SELECT 1 FROM {0} WHERE {1})", table, condition));
         }
-        Ok((aliased(&hop.table, alias), Sql::join(on, " AND ")))
+        Ok((
+            aliased(&hop.table, alias).reading(access.table_at(hop).map(|table| table.label())),
+            Sql::join(on, " AND "),
+        ))
     }
 
     fn scope(&self, table: Table, alias: usize) -> Result<Option<Sql>> {
@@ -143,10 +189,15 @@ impl<'a> Joins<'a> {
         let part = |part: &ScopePart| match part {
             ScopePart::Sql(text) => Some(Sql::trusted(text)),
             ScopePart::Row { .. } => Some(Sql::trusted(format!("r{alias}"))),
-            ScopePart::Value(value) => Value::from_scope(value, &self.context.clock).map(Sql::value),
+            ScopePart::Value(value) => {
+                Value::from_scope(value, &self.context.clock).map(Sql::value)
+            }
         };
         let Some(parts) = parts.iter().map(part).collect::<Option<Vec<_>>>() else {
-            refuse!("The admin's rule for which rows of {} you may see holds a value that cannot be read.", table.name());
+            refuse!(
+                "The admin's rule for which rows of {} you may see holds a value that cannot be read.",
+                table.name()
+            );
         };
         Ok(Some(Sql::scope(sql!("({0})", Sql::join(parts, "")))))
     }

@@ -14,37 +14,67 @@ use crate::value::Value;
 
 pub(super) fn test(context: &Context, column: &Sql, test: &Test) -> Sql {
     let keys = &test.operand.json_path;
-    let values: Vec<&Value> = test.arguments.iter().filter_map(|argument| match argument {
-        Argument::Value(value) => Some(value),
-        Argument::Field(_) => None,
-    }).collect();
+    let values: Vec<&Value> = test
+        .arguments
+        .iter()
+        .filter_map(|argument| match argument {
+            Argument::Value(value) => Some(value),
+            Argument::Field(_) => None,
+        })
+        .collect();
     let place = Place::new(context, column, keys);
     let condition = match test.lookup {
         Lookup::IsNull => {
-            let found = if context.vendor == Vendor::Sqlite && !keys.is_empty() { place.type_name() } else { place.json() };
-            return sql!(if test.wants_null() == Some(true) { "{0} IS NULL" } else { "{0} IS NOT NULL" }, found);
+            let found = if context.vendor == Vendor::Sqlite && !keys.is_empty() {
+                place.type_name()
+            } else {
+                place.json()
+            };
+            return sql!(
+                if test.wants_null() == Some(true) { "{0} IS NULL" } else { "{0} IS NOT NULL" },
+                found
+            );
         }
         Lookup::HasKey | Lookup::HasKeys | Lookup::HasAnyKeys => {
             let separator = if test.lookup == Lookup::HasAnyKeys { " OR " } else { " AND " };
-            return sql!("({0})", Sql::join(values.iter().map(|key| place.has_key(&key.to_string())), separator));
+            return sql!(
+                "({0})",
+                Sql::join(values.iter().map(|key| place.has_key(&key.to_string())), separator)
+            );
         }
         Lookup::Contains | Lookup::ContainedBy => {
             let (own, given) = (place.json(), Sql::value(values[0].clone()));
-            let (outer, inner) = if test.lookup == Lookup::Contains { (own, given) } else { (given, own) };
+            let (outer, inner) =
+                if test.lookup == Lookup::Contains { (own, given) } else { (given, own) };
             return sql!(context.pick("{0} @> {1}", "JSON_CONTAINS({0}, {1})", ""), outer, inner);
         }
         EXACT | Lookup::In => {
             let each: Vec<_> = values.iter().map(|value| place.equals(value)).collect();
-            return if each.is_empty() { sql!("1 = 0") } else { sql!("({0})", Sql::join(each, " OR ")) };
+            return if each.is_empty() {
+                sql!("1 = 0")
+            } else {
+                sql!("({0})", Sql::join(each, " OR "))
+            };
         }
         Lookup::Match { pattern, ignore_case } => {
             // MySQL compares the text in JSON by its bytes, so Django lowers both sides.
             let lowers = ignore_case && matches!(context.vendor, Vendor::Mysql | Vendor::Mariadb);
             let needle = values[0].to_string();
-            let needle = if lowers && pattern != Pattern::Regex { needle.to_lowercase() } else { needle };
-            matches(context, sql!(if lowers { "LOWER({0})" } else { "{0}" }, place.text()), Needle::Text(needle), pattern, ignore_case)
+            let needle =
+                if lowers && pattern != Pattern::Regex { needle.to_lowercase() } else { needle };
+            matches(
+                context,
+                sql!(if lowers { "LOWER({0})" } else { "{0}" }, place.text()),
+                Needle::Text(needle),
+                pattern,
+                ignore_case,
+            )
         }
-        lookup => compare(lookup, &place.comparable(), values.iter().map(|value| place.bound_for_order(value)).collect()),
+        lookup => compare(
+            lookup,
+            &place.comparable(),
+            values.iter().map(|value| place.bound_for_order(value)).collect(),
+        ),
     };
     sql!("({0} AND {1})", place.is_scalar(), condition)
 }
@@ -58,8 +88,13 @@ pub(super) fn sort_key(context: &Context, column: &Sql, keys: &[String]) -> Sql 
 /// The scalar at the keys, as JSON.
 pub(super) fn group_key(context: &Context, column: &Sql, keys: &[String]) -> Sql {
     let place = Place::new(context, column, keys);
-    let value = sql!(context.pick("{0}", "CAST({0} AS CHAR) COLLATE utf8mb4_bin", "{0}"), place.json());
-    if keys.is_empty() { column.clone() } else { sql!("CASE WHEN {0} THEN {1} END", place.is_scalar(), value) }
+    let value =
+        sql!(context.pick("{0}", "CAST({0} AS CHAR) COLLATE utf8mb4_bin", "{0}"), place.json());
+    if keys.is_empty() {
+        column.clone()
+    } else {
+        sql!("CASE WHEN {0} THEN {1} END", place.is_scalar(), value)
+    }
 }
 
 /// The number at the keys, or NULL if something else is there.
@@ -84,8 +119,13 @@ struct Place<'p> {
 impl<'p> Place<'p> {
     fn new(context: &'p Context<'p>, column: &'p Sql, keys: &'p [String]) -> Self {
         let path = match (context.vendor, keys) {
-            (Vendor::Postgresql, [key]) => Sql::value(key.parse::<i32>().map_or(Value::Text(key.clone()), |index| Value::Integer(index.into()))),
-            (Vendor::Postgresql, _) => Sql::value(Value::Array(keys.iter().cloned().map(Value::Text).collect())),
+            (Vendor::Postgresql, [key]) => Sql::value(
+                key.parse::<i32>()
+                    .map_or(Value::Text(key.clone()), |index| Value::Integer(index.into())),
+            ),
+            (Vendor::Postgresql, _) => {
+                Sql::value(Value::Array(keys.iter().cloned().map(Value::Text).collect()))
+            }
             _ => Sql::text(path_text(context, keys)),
         };
         Self { context, column, keys, path }
@@ -113,7 +153,11 @@ impl<'p> Place<'p> {
 
     /// What Django compares: JSON where the database has such a type, else the unquoted value.
     fn comparable(&self) -> Sql {
-        if matches!(self.context.vendor, Vendor::Postgresql | Vendor::Mysql) { self.json() } else { self.text() }
+        if matches!(self.context.vendor, Vendor::Postgresql | Vendor::Mysql) {
+            self.json()
+        } else {
+            self.text()
+        }
     }
 
     fn type_name(&self) -> Sql {
@@ -124,7 +168,14 @@ impl<'p> Place<'p> {
     }
 
     fn is_scalar(&self) -> Sql {
-        sql!(self.context.pick("{0} NOT IN ('object', 'array')", "{0} NOT IN ('OBJECT', 'ARRAY')", "{0} NOT IN ('object', 'array')"), self.type_name())
+        sql!(
+            self.context.pick(
+                "{0} NOT IN ('object', 'array')",
+                "{0} NOT IN ('OBJECT', 'ARRAY')",
+                "{0} NOT IN ('object', 'array')"
+            ),
+            self.type_name()
+        )
     }
 
     fn has_key(&self, key: &str) -> Sql {
@@ -143,9 +194,13 @@ impl<'p> Place<'p> {
             Vendor::Postgresql => return sql!("{0} = {1}", self.json(), given),
             Vendor::Mysql => return sql!("{0} = JSON_EXTRACT({1}, '$')", self.json(), given),
             // By meaning, where Django would compare the text, spaces and order of keys included.
-            Vendor::Mariadb if is_container => return sql!("JSON_EQUALS({0}, {1})", self.json(), given),
+            Vendor::Mariadb if is_container => {
+                return sql!("JSON_EQUALS({0}, {1})", self.json(), given);
+            }
             _ if is_container => return sql!("sideman_json_equals({0}, {1})", self.json(), given),
-            Vendor::Sqlite if matches!(text.as_str(), "null" | "true" | "false") => sql!("{0} = {1}", self.text(), given),
+            Vendor::Sqlite if matches!(text.as_str(), "null" | "true" | "false") => {
+                sql!("{0} = {1}", self.text(), given)
+            }
             _ => sql!("{0} = JSON_EXTRACT({1}, '$')", self.text(), given),
         };
         sql!("({0} AND {1})", self.is_scalar(), equal)
@@ -154,7 +209,9 @@ impl<'p> Place<'p> {
     fn bound_for_order(&self, value: &Value) -> Sql {
         Sql::value(match (self.context.vendor, serde_json::from_str(&value.to_string())) {
             (Vendor::Postgresql, _) => value.clone(),
-            (_, Ok(Json::Number(number))) => number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or_default()), Value::Integer),
+            (_, Ok(Json::Number(number))) => number
+                .as_i64()
+                .map_or(Value::Float(number.as_f64().unwrap_or_default()), Value::Integer),
             (_, Ok(Json::String(text))) => Value::Text(text),
             _ => Value::Null,
         })

@@ -42,7 +42,13 @@ impl<'a> Joins<'a> {
         })
     }
 
-    fn test_text(&mut self, left: Sql, test: &Test<'a>, pattern: Pattern, ignore_case: bool) -> Result<Sql> {
+    fn test_text(
+        &mut self,
+        left: Sql,
+        test: &Test<'a>,
+        pattern: Pattern,
+        ignore_case: bool,
+    ) -> Result<Sql> {
         let context = self.context;
         let value_type = &test.operand.value_type;
         let left = match value_type.kind {
@@ -52,23 +58,32 @@ impl<'a> Joins<'a> {
         let right = match &test.arguments[0] {
             Argument::Field(other) => Needle::Column(self.operand(other)?),
             Argument::Value(text) => {
-                let stored_without_dashes = value_type.kind == Kind::Uuid && value_type.db_type.as_deref() != Some("uuid");
+                let stored_without_dashes =
+                    value_type.kind == Kind::Uuid && value_type.db_type.as_deref() != Some("uuid");
                 let text = text.to_string();
-                Needle::Text(if stored_without_dashes && pattern != Pattern::Regex { text.replace('-', "") } else { text })
+                Needle::Text(if stored_without_dashes && pattern != Pattern::Regex {
+                    text.replace('-', "")
+                } else {
+                    text
+                })
             }
         };
         Ok(matches(&context, left, right, pattern, ignore_case))
     }
 
     fn test_by_span(&mut self, test: &Test<'a>) -> Result<Option<Sql>> {
-        let (&[(transform, Kind::Datetime)], Some(column)) = (&test.operand.transforms[..], test.operand.column()) else {
+        let (&[(transform, Kind::Datetime)], Some(column)) =
+            (&test.operand.transforms[..], test.operand.column())
+        else {
             return Ok(None);
         };
         let span = |argument: Option<&Argument>| match argument? {
             Argument::Value(value) => dates::span(&self.context, transform, value),
             Argument::Field(_) => None,
         };
-        let (Some((start, _)), Some((_, end))) = (span(test.arguments.first()), span(test.arguments.last())) else {
+        let (Some((start, _)), Some((_, end))) =
+            (span(test.arguments.first()), span(test.arguments.last()))
+        else {
             return Ok(None);
         };
         let template = match test.lookup {
@@ -104,21 +119,36 @@ pub(super) enum Needle {
 }
 
 /// `!` is the escape because a backslash is spelled differently from one server to the next.
-pub(super) fn matches(context: &Context, left: Sql, needle: Needle, pattern: Pattern, ignore_case: bool) -> Sql {
+pub(super) fn matches(
+    context: &Context,
+    left: Sql,
+    needle: Needle,
+    pattern: Pattern,
+    ignore_case: bool,
+) -> Sql {
     let (before, after) = match pattern {
         Pattern::Anywhere => ("%", "%"),
         Pattern::Start => ("", "%"),
         Pattern::End => ("%", ""),
         Pattern::Whole | Pattern::Regex => ("", ""),
     };
-    let as_it_is = pattern == Pattern::Regex || (pattern == Pattern::Whole && context.vendor == Vendor::Postgresql);
+    let as_it_is = pattern == Pattern::Regex
+        || (pattern == Pattern::Whole && context.vendor == Vendor::Postgresql);
     let right = match needle {
         Needle::Text(text) if as_it_is => Sql::text(text),
         Needle::Column(column) if as_it_is => column,
-        Needle::Text(text) => Sql::text(format!("{before}{}{after}", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))),
+        Needle::Text(text) => Sql::text(format!(
+            "{before}{}{after}",
+            text.replace('!', "!!").replace('%', "!%").replace('_', "!_")
+        )),
         Needle::Column(column) => {
-            let escaped = sql!("REPLACE(REPLACE(REPLACE({0}, '!', '!!'), '%', '!%'), '_', '!_')", column);
-            let template = context.pick("('{0}' || {1} || '{2}')", "CONCAT('{0}', {1}, '{2}')", "('{0}' || {1} || '{2}')");
+            let escaped =
+                sql!("REPLACE(REPLACE(REPLACE({0}, '!', '!!'), '%', '!%'), '_', '!_')", column);
+            let template = context.pick(
+                "('{0}' || {1} || '{2}')",
+                "CONCAT('{0}', {1}, '{2}')",
+                "('{0}' || {1} || '{2}')",
+            );
             sql!(template, sql!(before), escaped, sql!(after))
         }
     };
@@ -141,11 +171,18 @@ pub(super) fn matches(context: &Context, left: Sql, needle: Needle, pattern: Pat
 /// A value typed so that the database compares it as it would the operand's own values.
 fn bound(context: &Context, value: Value, operand: &Operand) -> Sql {
     let db_type = operand.value_type.db_type.as_deref().unwrap_or("text");
-    let is_special_text = !["text", "varchar", "char"].iter().any(|plain| db_type.starts_with(plain));
+    let is_special_text =
+        !["text", "varchar", "char"].iter().any(|plain| db_type.starts_with(plain));
     match (context.vendor, value) {
-        (_, Value::Duration(microseconds)) if operand.value_type.scale.is_some() => Sql::value(Value::Integer(microseconds)),
-        (_, value @ Value::Array(_)) => sql!("CAST({0} AS {1})", Sql::value(value), Sql::trusted(without_length(db_type))),
-        (Vendor::Postgresql, value @ Value::Text(_)) if is_special_text => sql!("CAST({0} AS {1})", Sql::value(value), Sql::trusted(db_type)),
+        (_, Value::Duration(microseconds)) if operand.value_type.scale.is_some() => {
+            Sql::value(Value::Integer(microseconds))
+        }
+        (_, value @ Value::Array(_)) => {
+            sql!("CAST({0} AS {1})", Sql::value(value), Sql::trusted(without_length(db_type)))
+        }
+        (Vendor::Postgresql, value @ Value::Text(_)) if is_special_text => {
+            sql!("CAST({0} AS {1})", Sql::value(value), Sql::trusted(db_type))
+        }
         (_, value) => number_or_value(context, value),
     }
 }
@@ -153,7 +190,10 @@ fn bound(context: &Context, value: Value, operand: &Operand) -> Sql {
 /// SQLite takes a decimal as text, which it reads as a number only beside a numeric column.
 pub(super) fn number_or_value(context: &Context, value: Value) -> Sql {
     let is_decimal = matches!(value, Value::Decimal(_));
-    sql!(if is_decimal { context.pick("{0}", "{0}", "CAST({0} AS NUMERIC)") } else { "{0}" }, Sql::value(value))
+    sql!(
+        if is_decimal { context.pick("{0}", "{0}", "CAST({0} AS NUMERIC)") } else { "{0}" },
+        Sql::value(value)
+    )
 }
 
 /// A cast to `varchar(5)[]` would cut longer values short, and they would match.

@@ -21,9 +21,14 @@ impl<'a> Joins<'a> {
         };
         for &(transform, kind) in &operand.transforms {
             sql = match transform {
-                Transform::Length => sql!("CASE WHEN {0} IS NOT NULL THEN COALESCE(array_length({0}, 1), 0) END", sql),
+                Transform::Length => sql!(
+                    "CASE WHEN {0} IS NOT NULL THEN COALESCE(array_length({0}, 1), 0) END",
+                    sql
+                ),
                 Transform::Index(index) => sql!("({0})[{1}]", sql, Sql::trusted(index + 1)),
-                Transform::Slice(start, end) => sql!("({0})[{1}:{2}]", sql, Sql::trusted(start + 1), Sql::trusted(end)),
+                Transform::Slice(start, end) => {
+                    sql!("({0})[{1}:{2}]", sql, Sql::trusted(start + 1), Sql::trusted(end))
+                }
                 _ => dates::transform(&self.context, sql, transform, kind),
             };
         }
@@ -43,8 +48,16 @@ impl<'a> Joins<'a> {
             let direction = sql!(if term.descending { " DESC" } else { "" });
             let template = match term.nulls_last {
                 None => "{0}{1}",
-                Some(true) => self.context.pick("{0}{1} NULLS LAST", "{0} IS NULL, {0}{1}", "{0}{1} NULLS LAST"),
-                Some(false) => self.context.pick("{0}{1} NULLS FIRST", "{0} IS NOT NULL, {0}{1}", "{0}{1} NULLS FIRST"),
+                Some(true) => self.context.pick(
+                    "{0}{1} NULLS LAST",
+                    "{0} IS NULL, {0}{1}",
+                    "{0}{1} NULLS LAST",
+                ),
+                Some(false) => self.context.pick(
+                    "{0}{1} NULLS FIRST",
+                    "{0} IS NOT NULL, {0}{1}",
+                    "{0}{1} NULLS FIRST",
+                ),
             };
             terms.push(sql!(template, key, direction));
         }
@@ -53,10 +66,15 @@ impl<'a> Joins<'a> {
 
     fn output(&self, index: usize, operand: &Operand) -> Sql {
         let name = Sql::trusted(format!("c{index}"));
-        let places = operand.value_type.scale.map(|scale| scale + if operand.inexact { EXTRA_PLACES } else { 0 });
+        let places = operand
+            .value_type
+            .scale
+            .map(|scale| scale + if operand.inexact { EXTRA_PLACES } else { 0 });
         match (operand.kind(), places) {
             // SQLite's exact sums are text, and everywhere a figure is compared as it is shown.
-            (Kind::Decimal, Some(places)) if self.context.vendor == Vendor::Sqlite || operand.inexact => {
+            (Kind::Decimal, Some(places))
+                if self.context.vendor == Vendor::Sqlite || operand.inexact =>
+            {
                 sql!("ROUND({0}, {1})", name, Sql::trusted(places))
             }
             _ => name,
@@ -78,9 +96,14 @@ pub(super) fn readable(context: &Context, value: Sql, value_type: &ValueType) ->
 
 /// Cuts unbounded text just past the limit on a result, so that one huge cell cannot fill memory.
 pub(super) fn capped(context: &Context, value: Sql, value_type: &ValueType) -> Sql {
-    let unbounded = matches!(value_type.db_type.as_deref(), Some("text" | "longtext")) && value_type.kind == Kind::Text;
+    let unbounded = matches!(value_type.db_type.as_deref(), Some("text" | "longtext"))
+        && value_type.kind == Kind::Text;
     let template = match value_type.kind {
-        _ if unbounded => context.pick("CASE WHEN octet_length({0}) > {1} THEN left({0}, {1}) ELSE {0} END", "LEFT({0}, {1})", "SUBSTR({0}, 1, {1})"),
+        _ if unbounded => context.pick(
+            "CASE WHEN octet_length({0}) > {1} THEN left({0}, {1}) ELSE {0} END",
+            "LEFT({0}, {1})",
+            "SUBSTR({0}, 1, {1})",
+        ),
         Kind::Json => context.pick("{0}", "LEFT({0}, {1})", "SUBSTR({0}, 1, {1})"),
         _ => return value,
     };

@@ -7,7 +7,11 @@ use crate::plan::rows::RowsPlan;
 use crate::request::Page;
 use crate::sql::{Sql, sql};
 
-pub(crate) fn rows<'a>(plan: &RowsPlan<'a>, selection: &Selection<'a>, page: Option<Page>) -> Result<Sql> {
+pub(crate) fn rows<'a>(
+    plan: &RowsPlan<'a>,
+    selection: &Selection<'a>,
+    page: Option<Page>,
+) -> Result<Sql> {
     let context = &plan.context;
     let mut joins = Joins::new(*context);
     let mut columns = Vec::new();
@@ -17,7 +21,13 @@ pub(crate) fn rows<'a>(plan: &RowsPlan<'a>, selection: &Selection<'a>, page: Opt
     }
     let order = joins.order(&plan.order)?;
     let conditions = joins.selection(selection)?;
-    Ok(sql!("SELECT {0} {1}{2}{3}", Sql::join(columns, ", "), joins.finish(conditions)?, order, page.map(limit).unwrap_or_default()))
+    Ok(sql!(
+        "SELECT {0} {1}{2}{3}",
+        Sql::join(columns, ", "),
+        joins.finish(conditions)?,
+        order,
+        page.map(limit).unwrap_or_default()
+    ))
 }
 
 pub(crate) fn count<'a>(context: &Context<'a>, selection: &Selection<'a>) -> Result<Sql> {

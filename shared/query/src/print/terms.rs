@@ -19,14 +19,22 @@ impl<'a> Joins<'a> {
             Node::Operand(operand) => {
                 let value = self.operand(operand)?;
                 match (operand.kind(), term.figure.kind) {
-                    (Kind::Json, Kind::Json) => json::group_key(&context, &value, &operand.json_path),
+                    (Kind::Json, Kind::Json) => {
+                        json::group_key(&context, &value, &operand.json_path)
+                    }
                     (Kind::Json, _) => json::number(&context, &value, &operand.json_path),
-                    (Kind::Duration, _) => sql!(context.pick("(EXTRACT(EPOCH FROM {0}) * 1000000)", "{0}", "{0}"), value),
+                    (Kind::Duration, _) => sql!(
+                        context.pick("(EXTRACT(EPOCH FROM {0}) * 1000000)", "{0}", "{0}"),
+                        value
+                    ),
                     _ => value,
                 }
             }
             Node::Arithmetic(operator, left, right) => {
-                let (first, second) = (widened(&context, self.term(left)?, left), widened(&context, self.term(right)?, right));
+                let (first, second) = (
+                    widened(&context, self.term(left)?, left),
+                    widened(&context, self.term(right)?, right),
+                );
                 sql!(arithmetic(&context, *operator, left.figure, term.figure), first, second)
             }
         })
@@ -36,21 +44,39 @@ impl<'a> Joins<'a> {
 /// Keeps a product of small integers from overflowing, and a difference of unsigned ones from failing.
 fn widened(context: &Context, value: Sql, term: &Term) -> Sql {
     match (&term.node, term.figure.kind) {
-        (Node::Operand(_) | Node::Number(_), Kind::Integer) => sql!(context.pick("CAST({0} AS bigint)", "CAST({0} AS SIGNED)", "{0}"), value),
+        (Node::Operand(_) | Node::Number(_), Kind::Integer) => {
+            sql!(context.pick("CAST({0} AS bigint)", "CAST({0} AS SIGNED)", "{0}"), value)
+        }
         _ => value,
     }
 }
 
 fn arithmetic(context: &Context, operator: char, left: Figure, result: Figure) -> &'static str {
     match (operator, left.kind) {
-        ('-', Kind::Datetime) => context.pick("(EXTRACT(EPOCH FROM {0} - {1}) * 1000000)", "TIMESTAMPDIFF(MICROSECOND, {1}, {0})", "django_timestamp_diff({0}, {1})"),
-        ('-', Kind::Date) => context.pick("(({0} - {1}) * 86400000000)", "TIMESTAMPDIFF(MICROSECOND, {1}, {0})", "django_timestamp_diff({0}, {1})"),
+        ('-', Kind::Datetime) => context.pick(
+            "(EXTRACT(EPOCH FROM {0} - {1}) * 1000000)",
+            "TIMESTAMPDIFF(MICROSECOND, {1}, {0})",
+            "django_timestamp_diff({0}, {1})",
+        ),
+        ('-', Kind::Date) => context.pick(
+            "(({0} - {1}) * 86400000000)",
+            "TIMESTAMPDIFF(MICROSECOND, {1}, {0})",
+            "django_timestamp_diff({0}, {1})",
+        ),
         ('+', _) => "({0} + {1})",
         ('-', _) => "({0} - {1})",
         ('*', _) => "({0} * {1})",
-        _ if result.kind == Kind::Float => context.pick("(CAST({0} AS double precision) / NULLIF({1}, 0))", "({0} * 1e0 / NULLIF({1}, 0))", "(CAST({0} AS REAL) / {1})"),
+        _ if result.kind == Kind::Float => context.pick(
+            "(CAST({0} AS double precision) / NULLIF({1}, 0))",
+            "({0} * 1e0 / NULLIF({1}, 0))",
+            "(CAST({0} AS REAL) / {1})",
+        ),
         // MySQL gives a quotient only four places more than its dividend.
-        _ => context.pick("(CAST({0} AS numeric) / NULLIF({1}, 0))", "({0} * 1.0000000000 / NULLIF({1}, 0))", "(CAST({0} AS REAL) / {1})"),
+        _ => context.pick(
+            "(CAST({0} AS numeric) / NULLIF({1}, 0))",
+            "({0} * 1.0000000000 / NULLIF({1}, 0))",
+            "(CAST({0} AS REAL) / {1})",
+        ),
     }
 }
 
@@ -62,10 +88,19 @@ pub(super) fn function(context: &Context, aggregate: &Aggregate, value: Option<S
         Function::CountDistinct => "COUNT(DISTINCT {0})",
         Function::Min => "MIN({0})",
         Function::Max => "MAX({0})",
-        Function::Avg if figure.kind == Kind::Float => context.pick("AVG({0})", "AVG({0} * 1e0)", "AVG({0})"),
+        Function::Avg if figure.kind == Kind::Float => {
+            context.pick("AVG({0})", "AVG({0} * 1e0)", "AVG({0})")
+        }
         Function::Avg => "AVG({0})",
         // SQLite keeps decimals as floats, and its own SUM would add up their errors.
-        Function::Sum if context.vendor == Vendor::Sqlite && figure.kind == Kind::Decimal && !figure.inexact && figure.scale.is_some() => "sideman_exact_sum({0}, {1})",
+        Function::Sum
+            if context.vendor == Vendor::Sqlite
+                && figure.kind == Kind::Decimal
+                && !figure.inexact
+                && figure.scale.is_some() =>
+        {
+            "sideman_exact_sum({0}, {1})"
+        }
         Function::Sum => "SUM({0})",
     };
     sql!(template, value, Sql::trusted(figure.scale.unwrap_or(0)))

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use futures_util::{Stream, TryStreamExt};
 use sideman_site::Vendor;
-use sqlx::{AssertSqlSafe, ConnectOptions, Executor, MySqlConnection, PgConnection, SqliteConnection};
+use sqlx::{
+    AssertSqlSafe, ConnectOptions, Executor, MySqlConnection, PgConnection, SqliteConnection,
+};
 
 use super::address::Address;
 use super::failure::Failure;
@@ -56,14 +58,26 @@ impl Connection {
     }
 
     /// SQLite has no server to notice a closed socket, so it stops when `wanted` is gone.
-    pub async fn fetch(&mut self, sql: &Sql, terms: Terms, budget: Budget, wanted: Weak<()>) -> Result<Vec<Row>, Failure> {
+    pub async fn fetch(
+        &mut self,
+        sql: &Sql,
+        terms: Terms,
+        budget: Budget,
+        wanted: Weak<()>,
+    ) -> Result<Vec<Row>, Failure> {
         let (text, values) = sql.render(terms.vendor);
         if values.len() > MOST_VALUES {
             return Err(Failure::TooManyValues);
         }
         match self {
-            Self::Postgres(connection) => collect(connection.fetch(postgres::query(text, &values)), postgres::cell, budget).await,
-            Self::Mysql(connection) => collect(connection.fetch(mysql::query(&text, &values, terms)), mysql::cell, budget).await,
+            Self::Postgres(connection) => {
+                collect(connection.fetch(postgres::query(text, &values)), postgres::cell, budget)
+                    .await
+            }
+            Self::Mysql(connection) => {
+                collect(connection.fetch(mysql::query(&text, &values, terms)), mysql::cell, budget)
+                    .await
+            }
             Self::Sqlite(connection) => {
                 sqlite::limit_time(connection, terms.time_limit, wanted).await?;
                 collect(connection.fetch(sqlite::query(text, &values)), sqlite::cell, budget).await
@@ -75,7 +89,11 @@ impl Connection {
 /// SQLite's limit, which is the lowest.
 pub(super) const MOST_VALUES: usize = 32_766;
 
-async fn collect<R: sqlx::Row>(mut stream: impl Stream<Item = sqlx::Result<R>> + Unpin, cell: fn(&R, usize) -> sqlx::Result<Value>, mut budget: Budget) -> Result<Vec<Row>, Failure> {
+async fn collect<R: sqlx::Row>(
+    mut stream: impl Stream<Item = sqlx::Result<R>> + Unpin,
+    cell: fn(&R, usize) -> sqlx::Result<Value>,
+    mut budget: Budget,
+) -> Result<Vec<Row>, Failure> {
     let mut rows = Vec::new();
     while let Some(row) = stream.try_next().await? {
         let row = (0..row.len()).map(|index| cell(&row, index)).collect::<sqlx::Result<Row>>()?;

@@ -25,10 +25,18 @@ impl Failure {
     pub fn explain(self, time_limit: Duration) -> QueryError {
         let error = match self {
             Self::Refused(error) => return error,
-            Self::TooManyValues => return QueryError(format!("A query may hold at most {MOST_VALUES} values in all. Ask for fewer rows or values.")),
+            Self::TooManyValues => {
+                return QueryError(format!(
+                    "A query may hold at most {MOST_VALUES} values in all. Ask for fewer rows or values."
+                ));
+            }
             Self::Silent => return unreachable("it did not answer in time"),
             Self::Driver(sqlx::Error::Database(error)) => error,
-            Self::Driver(sqlx::Error::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => return unreachable(BAD_TLS),
+            Self::Driver(sqlx::Error::Io(error))
+                if error.kind() == std::io::ErrorKind::InvalidData =>
+            {
+                return unreachable(BAD_TLS);
+            }
             Self::Driver(sqlx::Error::Io(error)) => return unreachable(&error.kind().to_string()),
             Self::Driver(sqlx::Error::Tls(_)) => return unreachable(BAD_TLS),
             Self::Driver(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)) => {
@@ -42,18 +50,29 @@ impl Failure {
         };
         let says = |text: &str| error.message().contains(text);
         let message = match code.as_str() {
-            "57014" | "mysql 1969" | "mysql 3024" | "9" => format!("The query was cancelled after {} s. Narrow the filter, or ask for less.", time_limit.as_secs_f64()),
+            "57014" | "mysql 1969" | "mysql 3024" | "9" => format!(
+                "The query was cancelled after {} s. Narrow the filter, or ask for less.",
+                time_limit.as_secs_f64()
+            ),
             "2201B" | "mysql 1139" => BAD_REGEX.into(),
             _ if says("regular expression") => BAD_REGEX.into(),
             "22003" | "22008" | "mysql 1690" => OUT_OF_RANGE.into(),
             _ if says("overflow") => OUT_OF_RANGE.into(),
             "42P01" | "42703" | "mysql 1146" | "mysql 1054" => NO_SUCH_TABLE.into(),
             _ if says("no such table") || says("no such column") => NO_SUCH_TABLE.into(),
-            "42501" | "mysql 1142" | "mysql 1143" => "Sideman's database role may not read this table or column.".into(),
-            "28000" | "28P01" | "mysql 1044" | "mysql 1045" => return unreachable("it refused the user or password"),
-            "3D000" | "mysql 1049" | "14" => return unreachable("the database in its URL does not exist"),
+            "42501" | "mysql 1142" | "mysql 1143" => {
+                "Sideman's database role may not read this table or column.".into()
+            }
+            "28000" | "28P01" | "mysql 1044" | "mysql 1045" => {
+                return unreachable("it refused the user or password");
+            }
+            "3D000" | "mysql 1049" | "14" => {
+                return unreachable("the database in its URL does not exist");
+            }
             "53300" | "mysql 1040" => return unreachable("it has too many connections"),
-            "57P01" | "57P02" | "57P03" | "mysql 1053" | "mysql 1927" => return unreachable("it is restarting"),
+            "57P01" | "57P02" | "57P03" | "mysql 1053" | "mysql 1927" => {
+                return unreachable("it is restarting");
+            }
             _ => {
                 tracing::error!(code, "a query failed");
                 format!("The database refused the query (code {code}).")

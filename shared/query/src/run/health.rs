@@ -22,25 +22,45 @@ const POSTGRES_WRITES: &str = "SELECT 'INSERT' FROM pg_class c JOIN pg_namespace
     AND has_table_privilege(c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE') LIMIT 1";
 
 impl Databases {
-    pub async fn health(&self, manifest: &Manifest, alias: &str, database: &Database) -> Result<Health> {
+    pub async fn health(
+        &self,
+        manifest: &Manifest,
+        alias: &str,
+        database: &Database,
+    ) -> Result<Health> {
         let (vendor, clock) = (database.vendor, Clock::new(manifest, manifest.time_zone, database));
-        let mut session = self.begin_on(alias, Terms { vendor, clock, time_limit: self.limits().query_time }).await?;
+        let mut session = self
+            .begin_on(alias, Terms { vendor, clock, time_limit: self.limits().query_time })
+            .await?;
         let budget = || Budget::new(self.limits().result_bytes);
-        let migrations = session.fetch(&sql!("SELECT COUNT(*), MAX(applied) FROM django_migrations"), budget()).await?.concat();
+        let migrations = session
+            .fetch(&sql!("SELECT COUNT(*), MAX(applied) FROM django_migrations"), budget())
+            .await?
+            .concat();
         let rights = match vendor {
             Vendor::Postgresql => session.fetch(&sql!(POSTGRES_WRITES), budget()).await?,
-            Vendor::Mysql | Vendor::Mariadb => session.fetch(&sql!("SHOW GRANTS"), budget()).await?,
+            Vendor::Mysql | Vendor::Mariadb => {
+                session.fetch(&sql!("SHOW GRANTS"), budget()).await?
+            }
             _ => Vec::new(),
         };
         session.finish().await;
         let writes = |right: &Value| {
             let right = right.to_string();
             let privileges = right.split(" ON ").next().unwrap_or_default();
-            ["ALL PRIVILEGES", "INSERT", "UPDATE", "DELETE", "DROP", "ALTER"].iter().any(|word| privileges.contains(word))
+            ["ALL PRIVILEGES", "INSERT", "UPDATE", "DELETE", "DROP", "ALTER"]
+                .iter()
+                .any(|word| privileges.contains(word))
         };
         Ok(Health {
-            migrations: migrations.first().and_then(|count| count.to_string().parse().ok()).unwrap_or(0),
-            last_applied: migrations.get(1).and_then(|last| parse_wall(&last.to_string())).map(|wall| convert(wall, clock.stored, chrono_tz::UTC)),
+            migrations: migrations
+                .first()
+                .and_then(|count| count.to_string().parse().ok())
+                .unwrap_or(0),
+            last_applied: migrations
+                .get(1)
+                .and_then(|last| parse_wall(&last.to_string()))
+                .map(|wall| convert(wall, clock.stored, chrono_tz::UTC)),
             can_write: rights.iter().flatten().any(writes),
         })
     }

@@ -33,8 +33,14 @@ impl Budget {
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
         self.spent += bytes;
         if self.spent > self.limit {
-            let limit = if self.limit >= 1 << 20 { format!("{} MB", self.limit >> 20) } else { format!("{} bytes", self.limit) };
-            refuse!("The result is larger than {limit}. Ask for fewer rows or fields, or nest less.");
+            let limit = if self.limit >= 1 << 20 {
+                format!("{} MB", self.limit >> 20)
+            } else {
+                format!("{} bytes", self.limit)
+            };
+            refuse!(
+                "The result is larger than {limit}. Ask for fewer rows or fields, or nest less."
+            );
         }
         Ok(())
     }

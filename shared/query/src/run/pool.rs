@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use sideman_host::{SetupError, Settings};
+use sideman_host::{Settings, SetupError};
 use sideman_site::Vendor;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
@@ -53,9 +53,18 @@ impl Databases {
         settings.required("DATABASE_URL")?;
         for (suffix, url) in settings.with_prefix("DATABASE_URL") {
             let name = format!("DATABASE_URL{suffix}");
-            let address = Address::parse(url, &extra_roots).map_err(|why| SetupError(format!("{name} {why}.")))?;
+            let address = Address::parse(url, &extra_roots)
+                .map_err(|why| SetupError(format!("{name} {why}.")))?;
             let places = Arc::new(Semaphore::new(size.into()));
-            pools.insert(name, Arc::new(Pool { address, idle: Mutex::default(), warming: Default::default(), places }));
+            pools.insert(
+                name,
+                Arc::new(Pool {
+                    address,
+                    idle: Mutex::default(),
+                    warming: Default::default(),
+                    places,
+                }),
+            );
         }
         Ok(Self { pools, limits: Limits::from_settings(settings)? })
     }
@@ -66,10 +75,15 @@ impl Databases {
 
     /// Connects to the default database in the background, while the model writes its first call.
     pub fn warm_up(&self) {
-        let Some(pool) = self.pools.get("DATABASE_URL").filter(|pool| pool.idle().is_empty()).cloned() else { return };
+        let Some(pool) =
+            self.pools.get("DATABASE_URL").filter(|pool| pool.idle().is_empty()).cloned()
+        else {
+            return;
+        };
         tokio::spawn(async move {
             if let (Ok(_warming), Ok(_place)) = (pool.warming.try_lock(), pool.places.try_acquire())
-                && let Ok(Ok(connection)) = timeout(CONNECT_TIME, Connection::open(&pool.address)).await
+                && let Ok(Ok(connection)) =
+                    timeout(CONNECT_TIME, Connection::open(&pool.address)).await
             {
                 pool.idle().push(connection);
             }
@@ -77,28 +91,40 @@ impl Databases {
     }
 
     pub(crate) async fn begin(&self, context: &Context<'_>) -> Result<Session> {
-        let terms = Terms { vendor: context.vendor, clock: context.clock, time_limit: self.limits.query_time };
+        let terms = Terms {
+            vendor: context.vendor,
+            clock: context.clock,
+            time_limit: self.limits.query_time,
+        };
         self.begin_on(context.root.alias(), terms).await
     }
 
     pub(super) async fn begin_on(&self, alias: &str, terms: Terms) -> Result<Session> {
         let name = match alias {
             "default" => "DATABASE_URL".into(),
-            _ => format!("DATABASE_URL_{}", alias.to_uppercase().replace(|letter: char| !letter.is_alphanumeric(), "_")),
+            _ => format!(
+                "DATABASE_URL_{}",
+                alias.to_uppercase().replace(|letter: char| !letter.is_alphanumeric(), "_")
+            ),
         };
         let Some(pool) = self.pools.get(&name).cloned() else {
             refuse!("This model is in the database '{alias}', and {name} is not set.");
         };
         if !matches!(
             (&pool.address, terms.vendor),
-            (Address::Postgres(_), Vendor::Postgresql) | (Address::Mysql(_), Vendor::Mysql | Vendor::Mariadb) | (Address::Sqlite(_), Vendor::Sqlite)
+            (Address::Postgres(_), Vendor::Postgresql)
+                | (Address::Mysql(_), Vendor::Mysql | Vendor::Mariadb)
+                | (Address::Sqlite(_), Vendor::Sqlite)
         ) {
             refuse!("{name} is another kind of database than the one that Django uses.");
         }
-        let Ok(Ok(place)) = timeout(terms.time_limit + CONNECT_TIME, pool.places.clone().acquire_owned()).await else {
+        let Ok(Ok(place)) =
+            timeout(terms.time_limit + CONNECT_TIME, pool.places.clone().acquire_owned()).await
+        else {
             refuse!("Every database connection is busy. Try again shortly.");
         };
-        let connection = pool.connection(terms).await.map_err(|failure| failure.explain(terms.time_limit))?;
+        let connection =
+            pool.connection(terms).await.map_err(|failure| failure.explain(terms.time_limit))?;
         Ok(Session { connection, terms, pool, wanted: Arc::default(), _place: place })
     }
 }
@@ -131,7 +157,10 @@ impl Session {
     pub async fn fetch(&mut self, sql: &Sql, budget: Budget) -> Result<Vec<Row>> {
         let limit = self.terms.time_limit;
         let rows = self.connection.fetch(sql, self.terms, budget, Arc::downgrade(&self.wanted));
-        timeout(limit + REPLY_TIME, rows).await.unwrap_or(Err(Failure::Silent)).map_err(|failure| failure.explain(limit))
+        timeout(limit + REPLY_TIME, rows)
+            .await
+            .unwrap_or(Err(Failure::Silent))
+            .map_err(|failure| failure.explain(limit))
     }
 
     pub async fn finish(mut self) {

@@ -21,22 +21,28 @@ pub(super) fn begin(terms: Terms) -> String {
 
 /// Unnamed, so that it works through PgBouncer and is planned for its own values.
 pub(super) fn query(text: String, values: &[&Value]) -> Query<'static, Postgres, PgArguments> {
-    values.iter().fold(sqlx::query(AssertSqlSafe(text)).persistent(false), |query, value| match value {
-        Value::Boolean(flag) => query.bind(flag),
-        // Operators such as jsonb's -> take no bigint.
-        Value::Integer(number) => match i32::try_from(*number) {
-            Ok(small) => query.bind(small),
-            Err(_) => query.bind(number),
-        },
-        Value::Float(number) => query.bind(number),
-        Value::Decimal(number) => query.bind(number),
-        Value::Bytes(bytes) => query.bind(bytes),
-        Value::Date(date) => query.bind(date),
-        Value::Time(time) => query.bind(time),
-        Value::Datetime(utc) => query.bind(utc.and_utc()),
-        Value::Duration(length) => query.bind(PgInterval { months: 0, days: (length / DAY) as i32, microseconds: length % DAY }),
-        Value::Uuid(id) => query.bind(id),
-        other => query.bind(other.to_string()),
+    values.iter().fold(sqlx::query(AssertSqlSafe(text)).persistent(false), |query, value| {
+        match value {
+            Value::Boolean(flag) => query.bind(flag),
+            // Operators such as jsonb's -> take no bigint.
+            Value::Integer(number) => match i32::try_from(*number) {
+                Ok(small) => query.bind(small),
+                Err(_) => query.bind(number),
+            },
+            Value::Float(number) => query.bind(number),
+            Value::Decimal(number) => query.bind(number),
+            Value::Bytes(bytes) => query.bind(bytes),
+            Value::Date(date) => query.bind(date),
+            Value::Time(time) => query.bind(time),
+            Value::Datetime(utc) => query.bind(utc.and_utc()),
+            Value::Duration(length) => query.bind(PgInterval {
+                months: 0,
+                days: (length / DAY) as i32,
+                microseconds: length % DAY,
+            }),
+            Value::Uuid(id) => query.bind(id),
+            other => query.bind(other.to_string()),
+        }
     })
 }
 
@@ -52,8 +58,14 @@ pub(super) fn cell(row: &PgRow, index: usize) -> sqlx::Result<Value> {
         "FLOAT8" => Value::Float(row.try_get_unchecked(index)?),
         "NUMERIC" => row.try_get_unchecked(index).map_or(Value::Text("NaN".into()), Value::Decimal),
         // sqlx panics on infinity, so these two are decoded from their offsets.
-        "DATE" => since_2000(TimeDelta::try_days(row.try_get_unchecked(index)?), |moment| Value::Date(moment.date_naive())),
-        "TIMESTAMP" | "TIMESTAMPTZ" => since_2000(Some(TimeDelta::microseconds(row.try_get_unchecked(index)?)), |moment| Value::Datetime(moment.naive_utc())),
+        "DATE" => since_2000(TimeDelta::try_days(row.try_get_unchecked(index)?), |moment| {
+            Value::Date(moment.date_naive())
+        }),
+        "TIMESTAMP" | "TIMESTAMPTZ" => {
+            since_2000(Some(TimeDelta::microseconds(row.try_get_unchecked(index)?)), |moment| {
+                Value::Datetime(moment.naive_utc())
+            })
+        }
         "TIME" => Value::Time(row.try_get_unchecked(index)?),
         "INTERVAL" => {
             let PgInterval { months, days, microseconds } = row.try_get_unchecked(index)?;
@@ -61,15 +73,27 @@ pub(super) fn cell(row: &PgRow, index: usize) -> sqlx::Result<Value> {
             Value::Duration(days.saturating_mul(DAY).saturating_add(microseconds))
         }
         "UUID" => Value::Uuid(row.try_get_unchecked(index)?),
-        "JSONB" => Value::Json(row.try_get_unchecked::<&str, _>(index)?.trim_start_matches('\u{1}').to_owned()),
+        "JSONB" => Value::Json(
+            row.try_get_unchecked::<&str, _>(index)?.trim_start_matches('\u{1}').to_owned(),
+        ),
         _ => Value::Text(row.try_get_unchecked(index)?),
     })
 }
 
 fn since_2000(offset: Option<TimeDelta>, value: fn(DateTime<Utc>) -> Value) -> Value {
-    let start = NaiveDate::from_ymd_opt(2000, 1, 1).unwrap_or_default().and_time(chrono::NaiveTime::MIN).and_utc();
+    let start = NaiveDate::from_ymd_opt(2000, 1, 1)
+        .unwrap_or_default()
+        .and_time(chrono::NaiveTime::MIN)
+        .and_utc();
     match offset.and_then(|offset| start.checked_add_signed(offset)) {
         Some(moment) => value(moment),
-        None => Value::Text(if offset.is_some_and(|offset| offset < TimeDelta::zero()) { "-infinity" } else { "infinity" }.into()),
+        None => Value::Text(
+            if offset.is_some_and(|offset| offset < TimeDelta::zero()) {
+                "-infinity"
+            } else {
+                "infinity"
+            }
+            .into(),
+        ),
     }
 }

@@ -16,24 +16,34 @@ pub(super) async fn open(options: &SqliteConnectOptions) -> sqlx::Result<SqliteC
     // `from_handle` does not close it, and is dropped before the lock is.
     #[allow(unsafe_code, reason = "sqlx has no way to add SQL functions")]
     let borrowed = unsafe { rusqlite::Connection::from_handle(handle.as_raw_handle().as_ptr()) };
-    borrowed.and_then(|borrowed| super::sqlite_functions::register(&borrowed)).map_err(|error| sqlx::Error::Configuration(error.into()))?;
+    borrowed
+        .and_then(|borrowed| super::sqlite_functions::register(&borrowed))
+        .map_err(|error| sqlx::Error::Configuration(error.into()))?;
     drop(handle);
     Ok(connection)
 }
 
-pub(super) async fn limit_time(connection: &mut SqliteConnection, limit: Duration, wanted: Weak<()>) -> sqlx::Result<()> {
+pub(super) async fn limit_time(
+    connection: &mut SqliteConnection,
+    limit: Duration,
+    wanted: Weak<()>,
+) -> sqlx::Result<()> {
     let deadline = Instant::now() + limit;
-    connection.lock_handle().await?.set_progress_handler(STEPS_BETWEEN_CHECKS, move || wanted.strong_count() > 0 && Instant::now() < deadline);
+    connection.lock_handle().await?.set_progress_handler(STEPS_BETWEEN_CHECKS, move || {
+        wanted.strong_count() > 0 && Instant::now() < deadline
+    });
     Ok(())
 }
 
 pub(super) fn query(text: String, values: &[&Value]) -> Query<'static, Sqlite, SqliteArguments> {
-    values.iter().fold(sqlx::query(AssertSqlSafe(text)).persistent(false), |query, value| match value {
-        Value::Boolean(flag) => query.bind(*flag),
-        Value::Integer(number) | Value::Duration(number) => query.bind(*number),
-        Value::Float(number) => query.bind(*number),
-        Value::Bytes(bytes) => query.bind(bytes.clone()),
-        other => query.bind(other.to_string()),
+    values.iter().fold(sqlx::query(AssertSqlSafe(text)).persistent(false), |query, value| {
+        match value {
+            Value::Boolean(flag) => query.bind(*flag),
+            Value::Integer(number) | Value::Duration(number) => query.bind(*number),
+            Value::Float(number) => query.bind(*number),
+            Value::Bytes(bytes) => query.bind(bytes.clone()),
+            other => query.bind(other.to_string()),
+        }
     })
 }
 

@@ -15,13 +15,23 @@ type Function = fn(&Context) -> Option<Value>;
 const FUNCTIONS: [(&str, i32, Function); 11] = [
     ("django_date_extract", 2, |call| part(text(call, 0)?, wall(call, 1)?)),
     ("django_datetime_extract", 4, |call| part(text(call, 0)?, local(call, 1)?)),
-    ("django_time_extract", 2, |call| part(text(call, 0)?, chrono::NaiveDate::MIN.and_time(time(call, 1)?))),
-    ("django_date_trunc", 4, |call| Some(start(text(call, 0)?, local(call, 1)?)?.date().to_string().into())),
-    ("django_datetime_trunc", 4, |call| Some(django_text(start(text(call, 0)?, local(call, 1)?)?).into())),
+    ("django_time_extract", 2, |call| {
+        part(text(call, 0)?, chrono::NaiveDate::MIN.and_time(time(call, 1)?))
+    }),
+    ("django_date_trunc", 4, |call| {
+        Some(start(text(call, 0)?, local(call, 1)?)?.date().to_string().into())
+    }),
+    ("django_datetime_trunc", 4, |call| {
+        Some(django_text(start(text(call, 0)?, local(call, 1)?)?).into())
+    }),
     ("django_datetime_cast_date", 3, |call| Some(local(call, 0)?.date().to_string().into())),
     ("django_datetime_cast_time", 3, |call| Some(django_time_text(local(call, 0)?.time()).into())),
-    ("django_timestamp_diff", 2, |call| Some((wall(call, 0)? - wall(call, 1)?).num_microseconds()?.into())),
-    ("django_time_diff", 2, |call| Some((time(call, 0)? - time(call, 1)?).num_microseconds()?.into())),
+    ("django_timestamp_diff", 2, |call| {
+        Some((wall(call, 0)? - wall(call, 1)?).num_microseconds()?.into())
+    }),
+    ("django_time_diff", 2, |call| {
+        Some((time(call, 0)? - time(call, 1)?).num_microseconds()?.into())
+    }),
     ("django_format_dtdelta", 3, shifted),
     ("sideman_json_equals", 2, |call| Some((json(call, 0)? == json(call, 1)?).into())),
 ];
@@ -29,7 +39,8 @@ const FUNCTIONS: [(&str, i32, Function); 11] = [
 pub(super) fn register(connection: &Connection) -> Result<()> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     for (name, arguments, function) in FUNCTIONS {
-        connection.create_scalar_function(name, arguments, flags, move |call| Ok(function(call)))?;
+        connection
+            .create_scalar_function(name, arguments, flags, move |call| Ok(function(call)))?;
     }
     connection.create_scalar_function("regexp", 2, flags, regexp)?;
     connection.create_aggregate_function("sideman_exact_sum", 2, flags, ExactSum)
@@ -115,7 +126,9 @@ fn shifted(call: &Context) -> Option<Value> {
 fn regexp(call: &Context) -> Result<Option<bool>> {
     let invalid = || Error::UserFunctionError("invalid regular expression".into());
     let (Some(_), Some(subject)) = (text(call, 0), any_text(call, 1)) else { return Ok(None) };
-    let pattern = call.get_or_create_aux(0, |pattern| fancy_regex::Regex::new(pattern.as_str().unwrap_or_default()).map_err(|_| invalid()))?;
+    let pattern = call.get_or_create_aux(0, |pattern| {
+        fancy_regex::Regex::new(pattern.as_str().unwrap_or_default()).map_err(|_| invalid())
+    })?;
     pattern.is_match(&subject).map(Some).map_err(|_| invalid())
 }
 
@@ -131,17 +144,27 @@ impl Aggregate<Option<(i128, i32)>, Option<String>> for ExactSum {
         let overflow = || Error::UserFunctionError("decimal overflow".into());
         let scale: i32 = call.get(1)?;
         let units = match call.get_raw(0) {
-            ValueRef::Integer(whole) => 10_i128.checked_pow(scale.unsigned_abs()).and_then(|unit| unit.checked_mul(whole.into())),
+            ValueRef::Integer(whole) => 10_i128
+                .checked_pow(scale.unsigned_abs())
+                .and_then(|unit| unit.checked_mul(whole.into())),
             ValueRef::Real(number) => real_units(number, scale),
             _ => return Ok(()),
         };
-        let sum = units.and_then(|units| units.checked_add(total.map_or(0, |(sum, _)| sum))).ok_or_else(overflow)?;
+        let sum = units
+            .and_then(|units| units.checked_add(total.map_or(0, |(sum, _)| sum)))
+            .ok_or_else(overflow)?;
         *total = Some((sum, scale));
         Ok(())
     }
 
-    fn finalize(&self, _: &mut Context, total: Option<Option<(i128, i32)>>) -> Result<Option<String>> {
-        Ok(total.flatten().map(|(sum, scale)| BigDecimal::new(sum.into(), scale.into()).to_plain_string()))
+    fn finalize(
+        &self,
+        _: &mut Context,
+        total: Option<Option<(i128, i32)>>,
+    ) -> Result<Option<String>> {
+        Ok(total
+            .flatten()
+            .map(|(sum, scale)| BigDecimal::new(sum.into(), scale.into()).to_plain_string()))
     }
 }
 

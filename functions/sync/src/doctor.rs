@@ -1,0 +1,96 @@
+//! `POST /cfg/mcp/agent/doctor/`: tries one link for `manage.py sideman_doctor`.
+
+use axum::extract::{Request, State};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use sideman_agent::Agent;
+use sideman_llm::{Message, ToolSpec};
+use sideman_web::Incoming;
+
+use crate::{Answer, in_time, ok};
+
+#[derive(Deserialize)]
+struct Examination {
+    check: Check,
+    #[serde(default)]
+    manifest: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Check {
+    Secret,
+    Site,
+    Database,
+    History,
+    Model,
+}
+
+type Finding = Result<(String, Value), Box<dyn std::error::Error + Send + Sync>>;
+
+pub(crate) async fn check(State(state): State<sideman_web::State>, request: Request) -> Answer {
+    let incoming = Incoming::read(&state, request).await?;
+    if let Some(refusal) = incoming.unless_signed("doctor") {
+        return Ok(refusal);
+    }
+    let finding = in_time(&incoming, examine(&incoming.app.agent, incoming.json()?)).await;
+    ok(match finding.unwrap_or_else(|refusal| Err(refusal.message.into())) {
+        Ok((message, facts)) => json!({"ok": true, "message": message, "facts": facts}),
+        Err(error) => json!({"ok": false, "message": error.to_string()}),
+    })
+}
+
+async fn examine(agent: &Agent, examination: Examination) -> Finding {
+    let site_url = agent.site.companion().url();
+    match examination.check {
+        Check::Secret => Ok((
+            "The secret is the same.".into(),
+            json!({"version": env!("CARGO_PKG_VERSION"), "site_url": site_url}),
+        )),
+        Check::Site => {
+            agent.site.confirm_manifest(&examination.manifest).await?;
+            Ok((format!("The functions reach this site at {site_url}."), json!({})))
+        }
+        Check::Database => databases(agent, &examination.manifest).await,
+        Check::History => {
+            agent.store.try_out().await?;
+            Ok(("An item was written, read and deleted.".into(), json!({})))
+        }
+        Check::Model => model(agent).await,
+    }
+}
+
+async fn databases(agent: &Agent, hash: &str) -> Finding {
+    let manifest = agent.site.manifest(hash).await?;
+    let mut facts = Map::new();
+    for (alias, database) in &manifest.databases {
+        let fact = match agent.databases.health(&manifest, alias, database).await {
+            Ok(health) => {
+                let last_applied =
+                    health.last_applied.map(|utc| utc.format("%Y-%m-%dT%H:%M:%S%.6f").to_string());
+                json!({"migrations": {"count": health.migrations, "last_applied": last_applied}, "can_write": health.can_write})
+            }
+            Err(error) => json!({"error": error.0}),
+        };
+        facts.insert(alias.clone(), fact);
+    }
+    Ok(("Each database was tried.".into(), facts.into()))
+}
+
+async fn model(agent: &Agent) -> Finding {
+    let model = agent.models.model(None)?;
+    let tool = ToolSpec {
+        name: "ping".into(),
+        description: "Checks the connection.".into(),
+        parameters: json!({"type": "object", "properties": {}}),
+    };
+    let request = sideman_llm::Request {
+        system: "You test a connection.",
+        messages: &[Message::User("Call the ping tool now.".into())],
+        tools: &[tool],
+    };
+    if model.ask(&request, drop).await?.calls.is_empty() {
+        return Err(format!("{} answered, but did not call the tool that it was asked to. Choose a model that supports tools.", model.name()).into());
+    }
+    Ok((format!("{} called a tool.", model.name()), json!({})))
+}

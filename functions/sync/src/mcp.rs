@@ -1,0 +1,151 @@
+//! `/cfg/mcp/`: the registry over MCP, stateless, with the access of the key's user.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::header;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Value, json};
+use sideman_agent::{Agent, Code, Refusal, Route, Trail};
+use sideman_site::Access;
+use sideman_tools::{Output, ToolError};
+use sideman_web::{Incoming, Logins};
+use tokio::time::Instant;
+use tracing::Instrument;
+
+use crate::Answer;
+
+pub(crate) async fn serve(State(state): State<sideman_web::State>, request: Request) -> Answer {
+    let incoming = Incoming::read(&state, request).await?;
+    let access = incoming.log_in(Logins::KeyOrBearer, None).await?;
+    // MCP asks servers to check Origin, against DNS rebinding. Host is whatever CloudFront sends.
+    if incoming
+        .parts
+        .headers
+        .get(header::ORIGIN)
+        .is_some_and(|origin| !incoming.app.allows_origin(origin))
+    {
+        return Err(Code::Forbidden
+            .because("This origin is not in SIDEMAN_ALLOWED_ORIGINS.")
+            .into());
+    }
+    let deadline = incoming.deadline(Some(incoming.app.sync_time));
+    let server = Server {
+        agent: incoming.app.agent.clone(),
+        access,
+        deadline,
+        span: tracing::Span::current(),
+    };
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_sse_keep_alive(None)
+        .disable_allowed_hosts();
+    let service = StreamableHttpService::new(
+        move || Ok(server.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
+    Ok(service
+        .handle(Request::from_parts(incoming.parts, Body::from(incoming.body)))
+        .await
+        .map(Body::new))
+}
+
+#[derive(Clone)]
+struct Server {
+    agent: Arc<Agent>,
+    access: Arc<Access>,
+    deadline: Instant,
+    span: tracing::Span,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("sideman", env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.agent.instructions(&self.access))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.agent.registry.definitions(&self.access).into_iter().map(|definition| {
+            let hints = ToolAnnotations::new()
+                .read_only(!definition.writes)
+                .destructive(definition.writes)
+                .open_world(false);
+            Tool::new(
+                definition.name,
+                definition.description,
+                definition.parameters.as_object().cloned().unwrap_or_default(),
+            )
+            .with_annotations(hints)
+        });
+        Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let outcome = self
+            .call(&request.name, request.arguments.unwrap_or_default().into())
+            .instrument(self.span.clone())
+            .await;
+        Ok(match outcome.unwrap_or_else(|refusal| Err(ToolError(refusal.message))) {
+            Ok(output) => {
+                // A client's model sees the content, and not `_meta`.
+                let note = output
+                    .meta
+                    .hint
+                    .clone()
+                    .or(output.meta.truncated.then(|| "The result is truncated.".into()));
+                let content =
+                    std::iter::once(output.json).chain(note).map(ContentBlock::text).collect();
+                CallToolResult::success(content).with_meta(Some(MetaObject(
+                    [("sideman".to_owned(), json!(output.meta))].into_iter().collect(),
+                )))
+            }
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_json())]),
+        }
+        .into())
+    }
+}
+
+impl Server {
+    /// A result that could not be audited is not given.
+    async fn call(
+        &self,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Result<Output, ToolError>, Refusal> {
+        let mut trail = Trail::for_one_call(&self.agent.store, &self.access, Route::Mcp).await?;
+        let written = arguments.to_string();
+        let run = async {
+            self.agent
+                .registry
+                .prepare(&self.access, name, arguments)?
+                .run(self.agent.tool_context(&self.access))
+                .await
+        };
+        let outcome = tokio::time::timeout_at(self.deadline, run)
+            .await
+            .unwrap_or_else(|_| Err(ToolError("The call ran out of time.".into())));
+        trail.note_result(name, &written, &outcome);
+        trail.close(if outcome.is_ok() { "answered" } else { "failed" }).await?;
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,140 @@
+use std::sync::Arc;
+
+use sideman_host::{Settings, SetupError};
+use sideman_llm::{Catalog, Model};
+use sideman_query::Databases;
+use sideman_site::{Access, Site};
+use sideman_store::{Store, ThreadKey};
+use sideman_tools::{Context, Registry};
+use tokio::sync::mpsc::UnboundedReceiver;
+use tracing::Instrument;
+
+use crate::entry::new_id;
+use crate::turn::Turn;
+use crate::{Code, Event, Input, Refusal, Trail};
+
+const TITLE_LETTERS: usize = 80;
+
+/// Everything that outlives a request.
+pub struct Agent {
+    pub site: Site,
+    pub databases: Databases,
+    pub models: Catalog,
+    pub store: Store,
+    pub registry: Registry,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Clone)]
+pub struct Limits {
+    pub message_bytes: usize,
+    pub tool_calls: usize,
+    pub page_steps: usize,
+    pub model_result_bytes: usize,
+    pub model_history_bytes: usize,
+    pub stored_result_bytes: usize,
+    pub index_bytes: usize,
+    /// If set, the only tools that the model is offered.
+    pub offered_tools: Option<Vec<String>>,
+}
+
+impl Agent {
+    pub fn new(
+        settings: &Settings,
+        http: reqwest::Client,
+        registry: Registry,
+    ) -> Result<Self, SetupError> {
+        Ok(Self {
+            site: Site::new(settings, http.clone())?,
+            databases: Databases::from_settings(settings)?,
+            models: Catalog::new(settings, http.clone())?,
+            store: Store::new(settings, http)?,
+            registry,
+            limits: Limits {
+                message_bytes: settings.number("SIDEMAN_MESSAGE_BYTES", 100 << 10)?,
+                tool_calls: settings.number("SIDEMAN_MAX_TOOL_CALLS", 10)?,
+                page_steps: settings.number("SIDEMAN_MAX_PAGE_STEPS", 30)?,
+                model_result_bytes: settings.number("SIDEMAN_MODEL_RESULT_BYTES", 16 << 10)?,
+                model_history_bytes: settings.number("SIDEMAN_MODEL_HISTORY_BYTES", 200 << 10)?,
+                stored_result_bytes: settings.number("SIDEMAN_STORED_RESULT_BYTES", 100 << 10)?,
+                index_bytes: settings.number("SIDEMAN_INDEX_BYTES", 1200)?,
+                offered_tools: settings.list("SIDEMAN_TOOLS"),
+            },
+        })
+    }
+
+    pub fn tool_context<'a>(&'a self, access: &'a Access) -> Context<'a> {
+        Context::new(access, &self.databases, self.site.companion())
+    }
+
+    /// What a model is told about the site and the user, for clients that bring their own.
+    pub fn instructions(&self, access: &Access) -> String {
+        crate::prompt::system_prompt(access, self.limits.index_bytes, None)
+    }
+
+    /// Starts a turn, or refuses it. The turn runs to its end whether or not its events are read.
+    pub async fn begin(
+        self: Arc<Self>,
+        access: Arc<Access>,
+        input: Input,
+    ) -> Result<UnboundedReceiver<Event>, Refusal> {
+        input.check(&self.limits)?;
+        let model = self.choose_model(&access, &input)?;
+        self.databases.warm_up();
+        // In a task of its own, so that a client that leaves now cannot leave the thread held.
+        let opening = self.open(access, input, model);
+        tokio::spawn(opening.in_current_span()).await.unwrap_or_else(|_| {
+            Err(Code::Internal.because("The turn failed with an internal error."))
+        })
+    }
+
+    /// `None` for a command, which needs none.
+    fn choose_model(&self, access: &Access, input: &Input) -> Result<Option<Model>, Refusal> {
+        let name = input.model.as_deref().map(str::trim).filter(|name| !name.is_empty());
+        if let Some(name) = name.filter(|name| !self.models.allows(name, access.user().superuser)) {
+            return Err(Code::Forbidden.because(format!("You may not choose the model '{name}'. SIDEMAN_MODELS lists those that can be chosen.")));
+        }
+        let model = input.command.is_none().then(|| self.models.model(name)).transpose();
+        model.map_err(|error| Code::NoModel.because(error.0))
+    }
+
+    async fn open(
+        self: Arc<Self>,
+        access: Arc<Access>,
+        input: Input,
+        model: Option<Model>,
+    ) -> Result<UnboundedReceiver<Event>, Refusal> {
+        let id = new_id();
+        let key = ThreadKey::new(&access.user().id, &input.session_id);
+        let first_line = input
+            .messages
+            .first()
+            .and_then(|message| message.content.trim().lines().next())
+            .unwrap_or_default();
+        let title: String = first_line.chars().take(TITLE_LETTERS).collect();
+        let resumes = input.messages.is_empty()
+            && !(input.page_results.is_empty() && input.confirmations.is_empty());
+        let (lease, trail) = tokio::join!(
+            self.store.lease(&key, &id, &title, self.limits.model_history_bytes),
+            Trail::admit(
+                &self.store,
+                &access,
+                input.route,
+                id.clone(),
+                i64::from(!resumes),
+                model.is_some()
+            ),
+        );
+        match (lease, trail) {
+            (Ok(lease), Ok(trail)) => {
+                Turn::new(self, access, input, lease, trail).start(model).await
+            }
+            (Ok(lease), Err(refusal)) => {
+                lease.withdraw().await;
+                Err(refusal)
+            }
+            (Err(_), Err(refusal)) => Err(refusal),
+            (Err(error), Ok(_)) => Err(error.into()),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A stored message. This is format 1 of docs/storage.md: whatever it can write must always be read.
+
+use serde::{Deserialize, Serialize};
+use sideman_llm::{Extras, ToolCall};
+use sideman_tools::{Meta, Need};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+pub enum Entry {
+    User {
+        id: String,
+        content: String,
+    },
+    Assistant {
+        id: String,
+        content: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        calls: Vec<Call>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        extras: Option<Extras>,
+        /// The text of an answer that was stopped or broke off.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        partial: bool,
+    },
+    Tool(Box<ToolResult>),
+    /// Stored before a confirmed call runs, so that its confirmation cannot be used again.
+    Approval {
+        call_id: String,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Call {
+    #[serde(flatten)]
+    pub call: ToolCall,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) waits: Option<Wait>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "for", rename_all = "snake_case")]
+pub(crate) enum Wait {
+    Page,
+    Person { interrupt_id: String, question: String, expires: i64 },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ToolResult {
+    pub id: String,
+    pub call_id: String,
+    pub content: String,
+    #[serde(default)]
+    pub meta: Meta,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) needs: Vec<Need>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decision: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+}
+
+impl ToolResult {
+    pub(crate) fn new(call_id: &str, content: String) -> Self {
+        Self { id: new_id(), call_id: call_id.to_owned(), content, ..Self::default() }
+    }
+
+    /// The content, within `bytes`, with word of whatever was left out.
+    pub fn told(&self, bytes: usize) -> String {
+        crate::cutting::told(&self.content, &self.meta, bytes)
+    }
+}
+
+impl From<ToolResult> for Entry {
+    fn from(result: ToolResult) -> Self {
+        Self::Tool(Box::new(result))
+    }
+}
+
+impl Entry {
+    /// About how many bytes a model is sent for it.
+    pub(crate) fn weight(&self, result_bytes: usize) -> usize {
+        const FRAME: usize = 64;
+        FRAME
+            + match self {
+                Self::User { content, .. } => content.len(),
+                Self::Assistant { content, calls, .. } => {
+                    content.len()
+                        + calls.iter().map(|call| FRAME + call.call.arguments.len()).sum::<usize>()
+                }
+                Self::Tool(result) => result.content.len().min(result_bytes),
+                Self::Approval { .. } => 0,
+            }
+    }
+}
+
+pub(crate) fn new_id() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}

@@ -1,0 +1,71 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub struct Request<'a> {
+    pub system: &'a str,
+    /// Starts with a user's message, and each call is followed by its result.
+    pub messages: &'a [Message],
+    pub tools: &'a [ToolSpec],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Message {
+    User(String),
+    Assistant { text: String, calls: Vec<ToolCall>, extras: Option<Extras> },
+    Tool { call_id: String, content: String },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them, so not always JSON.
+    pub arguments: String,
+    /// What the provider attached to this call, and wants back with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extra: Option<Value>,
+}
+
+impl ToolCall {
+    /// The arguments as providers want them back: an object, even if the model wrote none.
+    pub fn arguments_object(&self) -> Map<String, Value> {
+        serde_json::from_str(&self.arguments).unwrap_or_default()
+    }
+}
+
+/// A provider's opaque additions to a message, such as signed reasoning.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Extras {
+    /// Only this model gets them back; another would refuse them.
+    pub model: String,
+    pub data: Value,
+}
+
+#[derive(Debug, Clone)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    pub parameters: Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delta {
+    Text(String),
+    Reasoning(String),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    pub extras: Option<Extras>,
+    pub usage: Option<Usage>,
+    /// Whether the model was stopped by its limit on output, or by a content filter.
+    pub cut_short: bool,
+}

@@ -1,0 +1,76 @@
+use std::time::Duration;
+
+use serde_json::Value;
+
+const LONGEST_DETAIL: usize = 300;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum ModelError {
+    #[error("The conversation is too long for the model.")]
+    ContextTooLong,
+    /// Trying again may help, after the wait that the provider asked for if it did.
+    #[error("{0}")]
+    Passing(String, Option<Duration>),
+    #[error("{0}")]
+    Lasting(String),
+}
+
+impl ModelError {
+    pub(crate) fn broken(why: impl std::fmt::Display) -> Self {
+        Self::Passing(format!("The model's answer broke off: {why}."), None)
+    }
+
+    /// From an error body, or from an error event inside a stream, which has no status of its own.
+    pub(crate) fn from_provider(
+        status: Option<u16>,
+        body: &Value,
+        retry_after: Option<Duration>,
+    ) -> Self {
+        let body = body.get(0).unwrap_or(body);
+        let error = body.get("error").unwrap_or(body);
+        let message = error["message"].as_str().or(error.as_str()).unwrap_or("no reason was given");
+        let signs = format!("{} {} {message}", error["code"], error["type"]).to_lowercase();
+        let has = |words: &[&str]| words.iter().any(|word| signs.contains(word));
+        let detail: String = message.chars().take(LONGEST_DETAIL).collect();
+        let status = status.or_else(|| error["code"].as_u64()?.try_into().ok());
+        let failed = match status {
+            Some(status) => format!("The model's provider answered {status}: {detail}"),
+            None => format!("The model's provider failed: {detail}"),
+        };
+        match status {
+            // These messages quote parts of the key, or the role.
+            Some(status @ (401 | 403)) => Self::Lasting(format!(
+                "The model's provider refused the credentials ({status}). Check the API key, or the role's access to the model."
+            )),
+            _ if has(&["insufficient_quota"]) => Self::Lasting(failed),
+            Some(413) => Self::ContextTooLong,
+            _ if has(&[
+                "context_length",
+                "context length",
+                "context window",
+                "context size",
+                "is too long",
+                "exceeds the maximum number of tokens",
+            ]) =>
+            {
+                Self::ContextTooLong
+            }
+            Some(408 | 409 | 429 | 500..) => Self::Passing(failed, retry_after),
+            None if !has(&["invalid", "validation"]) => Self::Passing(failed, retry_after),
+            _ => Self::Lasting(failed),
+        }
+    }
+
+    pub(crate) fn without(self, secret: Option<&str>) -> Self {
+        let clean = |message: String| {
+            secret
+                .filter(|secret| secret.len() >= 8)
+                .map_or(message.clone(), |secret| message.replace(secret, "…"))
+        };
+        match self {
+            Self::Passing(message, wait) => Self::Passing(clean(message), wait),
+            Self::Lasting(message) => Self::Lasting(clean(message)),
+            Self::ContextTooLong => self,
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! The audit trail: one item for each turn, in a partition for each month, apart from any thread.
+
+use chrono::{DateTime, Datelike, Months, SecondsFormat, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::Store;
+use crate::error::Result;
+use crate::item::{Attributes, FORMAT, item, now, number, text};
+use crate::messages::PART_BYTES;
+
+const PAGE_RECORDS: usize = 50;
+const ITEMS_A_READ: i32 = 200;
+/// A page is returned after this many reads even if few records matched.
+const READS_A_PAGE: usize = 24;
+const PAGE_BYTES: usize = 2 << 20;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct AuditRecord {
+    pub id: String,
+    pub at: DateTime<Utc>,
+    pub user_id: String,
+    pub username: String,
+    pub route: String,
+    pub session_id: String,
+    pub question: String,
+    pub model: String,
+    /// `started` until the turn ends, so a turn that was killed shows too.
+    pub outcome: String,
+    pub tokens: Tokens,
+    pub calls: Vec<AuditCall>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct AuditCall {
+    pub name: String,
+    pub arguments: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sql: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct AuditFilter {
+    pub from: Option<DateTime<Utc>>,
+    pub to: Option<DateTime<Utc>>,
+    pub user: Option<String>,
+    pub route: Option<String>,
+    pub tool: Option<String>,
+    pub text: Option<String>,
+    pub cursor: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct AuditPage {
+    pub records: Vec<AuditRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+}
+
+impl Store {
+    /// `revision` rises with each write of one record, so that a late write undoes nothing.
+    pub async fn record(&self, record: &AuditRecord, revision: u32) -> Result<()> {
+        let stored = item([
+            ("pk", text(partition(record.at))),
+            ("sk", text(format!("{}#{}", stamp(record.at), record.id))),
+            ("v", number(FORMAT)),
+            ("ttl", number(record.at.timestamp() + self.audit_seconds)),
+            ("revision", number(revision)),
+            ("entry", text(fitted(record))),
+        ]);
+        let put = self.client.put_item().table_name(&self.table).set_item(stored);
+        let put = put
+            .condition_expression("attribute_not_exists(pk) OR revision <= :revision")
+            .expression_attribute_values(":revision", number(revision));
+        crate::threads::held(put.send().await.map_err(Into::into)).map(drop)
+    }
+
+    /// Newest first. A cursor is the sort key that the next page lies below.
+    pub async fn audit(&self, filter: &AuditFilter) -> Result<AuditPage> {
+        let kept_since = Utc::now() - TimeDelta::seconds(self.audit_seconds);
+        let lowest = stamp(filter.from.map_or(kept_since, |from| from.max(kept_since)));
+        let latest = Utc::now() + TimeDelta::minutes(5);
+        let mut below = filter.cursor.clone().unwrap_or_else(|| {
+            format!("{}~", stamp(filter.to.map_or(latest, |to| to.min(latest))))
+        });
+        let (mut page, mut bytes) = (AuditPage::default(), 0);
+        for _ in 0..READS_A_PAGE {
+            let Some(moment) = below
+                .split(['#', '~'])
+                .next()
+                .and_then(|at| at.parse::<DateTime<Utc>>().ok())
+                .filter(|_| below > lowest)
+            else {
+                return Ok(page);
+            };
+            let query = self
+                .query(&partition(moment))
+                .key_condition_expression("pk = :pk AND sk < :below")
+                .expression_attribute_values(":below", text(&below));
+            let answer = query.scan_index_forward(false).limit(ITEMS_A_READ).send().await?;
+            for stored in answer.items() {
+                below = stored.text("sk").unwrap_or_default().to_owned();
+                let entry = stored.text("entry").filter(|_| {
+                    below >= lowest && stored.number("ttl").is_some_and(|expires| expires > now())
+                });
+                if let Some(record) = entry
+                    .and_then(|entry| serde_json::from_str(entry).ok())
+                    .filter(|record| filter.matches(record))
+                {
+                    bytes += entry.map_or(0, str::len);
+                    page.records.push(record);
+                }
+                if page.records.len() >= PAGE_RECORDS || bytes >= PAGE_BYTES {
+                    return Ok(AuditPage { cursor: Some(below), ..page });
+                }
+            }
+            if answer.last_evaluated_key.is_none() {
+                below = format!("{}~", stamp(end_of_month_before(moment)));
+            }
+        }
+        Ok(AuditPage { cursor: (below > lowest).then_some(below), ..page })
+    }
+}
+
+impl AuditFilter {
+    fn matches(&self, record: &AuditRecord) -> bool {
+        let passes = |wanted: &Option<String>, test: &dyn Fn(&str) -> bool| {
+            wanted.as_deref().map(str::trim).is_none_or(|wanted| wanted.is_empty() || test(wanted))
+        };
+        let texts = || {
+            record
+                .calls
+                .iter()
+                .flat_map(|call| [Some(&call.arguments), call.sql.as_ref(), call.summary.as_ref()])
+                .flatten()
+                .chain([&record.question])
+        };
+        passes(&self.user, &|user| {
+            record.username.to_lowercase() == user.to_lowercase() || record.user_id == user
+        }) && passes(&self.route, &|route| record.route == route)
+            && passes(&self.tool, &|tool| record.calls.iter().any(|call| call.name == tool))
+            && passes(&self.text, &|words| {
+                texts().any(|text| text.to_lowercase().contains(&words.to_lowercase()))
+            })
+    }
+}
+
+fn partition(at: DateTime<Utc>) -> String {
+    format!("mcp_audit:{}", at.format("%Y-%m"))
+}
+
+fn stamp(at: DateTime<Utc>) -> String {
+    at.to_rfc3339_opts(SecondsFormat::Micros, true)
+}
+
+fn end_of_month_before(at: DateTime<Utc>) -> DateTime<Utc> {
+    let first = at.date_naive().with_day(1).and_then(|first| first.and_hms_opt(0, 0, 0));
+    first.map_or(at - Months::new(1), |first| first.and_utc() - TimeDelta::microseconds(1))
+}
+
+/// The record's JSON, with its longest texts cut just enough for one item.
+fn fitted(record: &AuditRecord) -> String {
+    let mut json = serde_json::to_string(record).unwrap_or_default();
+    let mut longest = PART_BYTES;
+    while json.len() > PART_BYTES && longest > 16 {
+        longest /= 2;
+        let mut record = record.clone();
+        let of_calls = record.calls.iter_mut().flat_map(|call| {
+            [
+                Some(&mut call.arguments),
+                call.sql.as_mut(),
+                call.error.as_mut(),
+                call.summary.as_mut(),
+            ]
+        });
+        for text in
+            of_calls.flatten().chain([&mut record.question]).filter(|text| text.len() > longest)
+        {
+            text.truncate(text.floor_char_boundary(longest));
+            text.push('…');
+        }
+        json = serde_json::to_string(&record).unwrap_or_default();
+    }
+    json
+}

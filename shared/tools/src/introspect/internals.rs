@@ -1,0 +1,74 @@
+//! What Django tells only on request, since it is seldom asked for and can differ between workers.
+
+use async_trait::async_trait;
+use serde_json::{Map, Value, json};
+use sideman_site::Access;
+
+use crate::arguments::Arguments;
+use crate::models::browsable;
+use crate::{Context, Definition, Need, Output, Tool, ToolError};
+
+pub(super) enum Internals {
+    Apps,
+    Urls,
+    Signals,
+    Settings,
+}
+
+#[async_trait]
+impl Tool for Internals {
+    fn definition(&self, access: &Access) -> Option<Definition> {
+        let (name, description, properties) = match self {
+            Self::Apps => ("list_installed_apps", "Django apps.", json!({})),
+            _ if !access.user().superuser => return None,
+            Self::Urls => ("list_urls", "URL patterns.", json!({"prefix": {"type": "string"}})),
+            Self::Signals => ("list_signals", "Signal receivers.", json!({})),
+            Self::Settings => ("get_settings_summary", "Safe settings.", json!({})),
+        };
+        Some(Definition::new(name, description, properties, &[]))
+    }
+
+    async fn run(
+        &self,
+        context: &Context<'_>,
+        arguments: Map<String, Value>,
+    ) -> Result<Output, ToolError> {
+        let access = context.access;
+        if !access.user().superuser {
+            let named = access
+                .manifest()
+                .apps
+                .iter()
+                .map(|(label, name)| json!({"label": label, "name": name}));
+            return Ok(named
+                .map(|app| with_model_count(access, app))
+                .filter(|app| app["model_count"] != 0)
+                .collect::<Value>()
+                .into());
+        }
+        let prefix = Arguments(arguments).text("prefix")?.unwrap_or_default();
+        let mut internals = context.companion.internals(access).await?;
+        let mut list = |key: &str| {
+            internals[key].as_array_mut().map(std::mem::take).unwrap_or_default().into_iter()
+        };
+        let result: Value = match self {
+            Self::Apps => list("apps").map(|app| with_model_count(access, app)).collect(),
+            Self::Urls => list("urls")
+                .filter(|url| {
+                    url["pattern"]
+                        .as_str()
+                        .is_some_and(|pattern| format!("/{pattern}").contains(&prefix))
+                })
+                .collect(),
+            Self::Signals => list("signals").collect(),
+            Self::Settings => internals["settings"].take(),
+        };
+        Ok(Output::from(result).needing(Need::Superuser))
+    }
+}
+
+fn with_model_count(access: &Access, mut app: Value) -> Value {
+    app["model_count"] =
+        browsable(access).filter(|table| app["label"] == table.model().app_label).count().into();
+    app
+}

@@ -1,0 +1,167 @@
+//! Finds the model that a call means, among those that the user may read.
+
+use serde_json::{Map, Value, json};
+use sideman_query::{excerpt, nearest};
+use sideman_site::{Access, Table};
+
+use crate::ToolError;
+use crate::arguments::Arguments;
+use crate::tool::reject;
+
+const LIKELIEST: usize = 8;
+
+/// The models worth listing: automatic link tables are reached through their relations.
+pub fn browsable(access: &Access) -> impl Iterator<Item = Table<'_>> {
+    access.tables().filter(|table| !table.model().is("auto_created"))
+}
+
+/// Each readable field and relation: `{"name", "kind", "choices"?, "model"?}`.
+pub fn describe_fields(table: Table) -> Vec<Value> {
+    let fields = table.fields().map(|(name, field)| {
+        let mut described = json!({"name": name, "kind": field.value_type.kind});
+        if !field.choices.is_empty() {
+            described["choices"] = json!(field.choices);
+        }
+        if let Some(link) = table.link(name) {
+            described["model"] = link.target.name().into();
+        }
+        described
+    });
+    let links = table.links().filter(|link| table.field(link.name).is_none());
+    fields
+        .chain(links.map(
+            |link| json!({"name": link.name, "kind": "relation", "model": link.target.name()}),
+        ))
+        .collect()
+}
+
+/// Takes `app_label` and `model`. A name that the user may not see fails as one that does not exist.
+pub(crate) fn take_table<'a>(
+    access: &'a Access,
+    arguments: &mut Arguments,
+) -> Result<Table<'a>, ToolError> {
+    let (app, model) = (arguments.text("app_label")?, arguments.text("model")?);
+    let Some(model) = model.or_else(|| app.clone().filter(|app| app.contains('.'))) else {
+        reject!(
+            "model is missing. The likeliest are: {}.",
+            likeliest(access, app.as_deref(), &arguments.0).join(", ")
+        );
+    };
+    let (app, name) = match model.rsplit_once('.') {
+        Some((dotted, name)) => {
+            if let Some(other) = app
+                .as_deref()
+                .filter(|app| !app.eq_ignore_ascii_case(dotted) && is_app(access, app))
+            {
+                reject!(
+                    "app_label is '{other}', and model names another app. Give only model, as '{}'.",
+                    excerpt(&model)
+                );
+            }
+            (Some(dotted), name)
+        }
+        None => (app.as_deref(), model.as_str()),
+    };
+    if let Some(table) = app.and_then(|app| access.table(&format!("{app}.{}", name.to_lowercase())))
+    {
+        return Ok(table);
+    }
+    // An app_label that is no app at all cannot mean another model.
+    let in_app = |table: &Table| {
+        app.is_none_or(|app| {
+            table.model().app_label.eq_ignore_ascii_case(app) || !is_app(access, app)
+        })
+    };
+    let wanted = squeezed(name);
+    let mut found: Vec<_> = access
+        .tables()
+        .filter(in_app)
+        .filter(|table| table.model().name.eq_ignore_ascii_case(name))
+        .collect();
+    if found.is_empty() {
+        let is_called = |table: &Table| {
+            [&table.model().name, &table.model().verbose_name, &table.model().verbose_name_plural]
+                .iter()
+                .any(|known| squeezed(known) == wanted)
+        };
+        found = browsable(access).filter(in_app).filter(is_called).collect();
+    }
+    match found[..] {
+        [only] => Ok(only),
+        [] => Err(unknown_model(access, app, name, &arguments.0)),
+        _ => reject!(
+            "'{}' could be {}. Give one of those as model.",
+            excerpt(name),
+            found.iter().map(Table::name).collect::<Vec<_>>().join(" or ")
+        ),
+    }
+}
+
+fn is_app(access: &Access, label: &str) -> bool {
+    access.tables().any(|table| table.model().app_label.eq_ignore_ascii_case(label))
+}
+
+fn squeezed(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn unknown_model(
+    access: &Access,
+    app: Option<&str>,
+    name: &str,
+    arguments: &Map<String, Value>,
+) -> ToolError {
+    let asked = excerpt(app.map_or(name.to_owned(), |app| format!("{app}.{name}")));
+    if let Some((_, reason)) =
+        access.hidden_models().find(|(label, _)| label.eq_ignore_ascii_case(&asked))
+    {
+        return ToolError(format!("{asked} cannot be read safely from outside Django: {reason}"));
+    }
+    let near = nearest(name, browsable(access).map(|table| table.model().name.as_str()));
+    let near: Vec<_> = browsable(access)
+        .filter(|table| near.contains(&table.model().name.as_str()))
+        .map(|table| table.name())
+        .take(LIKELIEST)
+        .collect();
+    let advice = match near.is_empty() {
+        true => format!("The likeliest are: {}.", likeliest(access, app, arguments).join(", ")),
+        false => format!("Did you mean {}?", near.join(" or ")),
+    };
+    ToolError(format!("There is no model '{asked}' that you can read. {advice}"))
+}
+
+/// The models that have most of the fields that the other arguments mention.
+fn likeliest(access: &Access, app: Option<&str>, arguments: &Map<String, Value>) -> Vec<String> {
+    let text = serde_json::to_string(arguments).unwrap_or_default();
+    let words: Vec<_> = text
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter_map(|path| path.split("__").next())
+        .filter(|word| !word.is_empty())
+        .take(50)
+        .collect();
+    let score = |table: &Table| {
+        let in_app = app.is_some_and(|app| {
+            [&table.model().app_label, &table.model().name]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(app))
+        });
+        (
+            words.iter().filter(|word| table.field(word).is_some()).count(),
+            in_app,
+            table.model().admin.is_some(),
+            table.links().count(),
+        )
+    };
+    let mut tables: Vec<_> = browsable(access).collect();
+    tables.sort_by_cached_key(|table| std::cmp::Reverse(score(table)));
+    tables.iter().take(LIKELIEST).map(Table::name).collect()
+}
+
+/// The schema of `app_label` and `model`, followed by a tool's own arguments.
+pub(crate) fn with_model(own: Value) -> Value {
+    let mut properties = json!({"app_label": {"type": "string"}, "model": {"type": "string"}});
+    if let (Some(properties), Value::Object(own)) = (properties.as_object_mut(), own) {
+        properties.extend(own);
+    }
+    properties
+}

@@ -1,0 +1,118 @@
+//! When a filter finds nothing, looks at what is stored, so that the model can tell a wrong
+//! spelling or period from a true zero. It reads through the same grant as any query.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use sideman_query::{AggregateRequest, Page, Probe, excerpt, nearest};
+
+use super::reading::Reading;
+use crate::Context;
+
+const MOST_PROBES: usize = 2;
+/// A hint is not worth a long wait.
+const PATIENCE: Duration = Duration::from_secs(1);
+const CANDIDATES: u64 = 300;
+const FEW_VALUES: usize = 15;
+
+pub(super) async fn hints(context: &Context<'_>, probes: &[Probe]) -> Vec<String> {
+    let (mut hints, mut seen) = (Vec::new(), Vec::new());
+    let search = async {
+        for probe in probes {
+            if seen.len() < MOST_PROBES && !seen.contains(&(&probe.table, &probe.field)) {
+                seen.push((&probe.table, &probe.field));
+                hints.extend(match &probe.tried {
+                    Some(tried) => nearest_values(context, probe, tried).await,
+                    None => stored_period(context, probe).await,
+                });
+            }
+        }
+    };
+    let _ = tokio::time::timeout(PATIENCE, search).await;
+    hints
+}
+
+async fn nearest_values(context: &Context<'_>, probe: &Probe, tried: &str) -> Option<String> {
+    let field = &probe.field;
+    let values = async |filter: Value| {
+        let rows = figures(
+            context,
+            probe,
+            json!({"number of rows": "count()"}),
+            vec![field.clone()],
+            filter,
+        )
+        .await?;
+        Some(
+            rows.iter()
+                .filter_map(|row| row[field].as_str().map(str::to_owned))
+                .collect::<Vec<_>>(),
+        )
+    };
+    let mut stored = values(json!({})).await?;
+    if stored.len() as u64 + 1 >= CANDIDATES {
+        let letters: Vec<char> = tried.trim().chars().collect();
+        let (start, end): (String, String) = (
+            letters.iter().take(4).collect(),
+            letters[letters.len().saturating_sub(4)..].iter().collect(),
+        );
+        let like = |part: &str| json!({format!("{field}__icontains"): part});
+        stored.extend(values(like(tried.trim())).await?);
+        stored.extend(values(json!({"$or": [like(&start), like(&end)]})).await?);
+    }
+    stored.sort();
+    stored.dedup();
+    if stored.is_empty() || stored.iter().any(|value| value == tried) {
+        return None;
+    }
+    let shown = if stored.len() <= FEW_VALUES {
+        stored.iter().map(String::as_str).collect()
+    } else {
+        nearest(tried, stored.iter().map(String::as_str))
+    };
+    let lead = if stored.len() <= FEW_VALUES {
+        "Its stored values are"
+    } else {
+        "The nearest stored values are"
+    };
+    (!shown.is_empty()).then(|| {
+        format!(
+            "No {field} is exactly {}. {lead} {}.",
+            json!(excerpt(tried)),
+            json!(shown.into_iter().map(excerpt).collect::<Vec<_>>())
+        )
+    })
+}
+
+async fn stored_period(context: &Context<'_>, probe: &Probe) -> Option<String> {
+    let field = &probe.field;
+    let metrics =
+        json!({"first": format!("min(day({field}))"), "last": format!("max(day({field}))")});
+    let row = figures(context, probe, metrics, Vec::new(), json!({})).await?.pop()?;
+    Some(format!(
+        "Stored values of {field} run from {} to {}.",
+        row["first"].as_str()?,
+        row["last"].as_str()?
+    ))
+}
+
+async fn figures(
+    context: &Context<'_>,
+    probe: &Probe,
+    metrics: Value,
+    group_by: Vec<String>,
+    filter: Value,
+) -> Option<Vec<Value>> {
+    let metrics = metrics
+        .as_object()?
+        .iter()
+        .filter_map(|(name, text)| Some((name.clone(), text.as_str()?.to_owned())))
+        .collect();
+    let mut request = AggregateRequest { metrics, group_by, ..AggregateRequest::default() };
+    request.selector.filter = filter.as_object()?.clone();
+    let answer = Reading::Aggregate(request)
+        .answer(context, context.access.table(&probe.table)?, Page { limit: CANDIDATES, offset: 0 })
+        .await
+        .ok()?;
+    serde_json::from_str(&answer.json()).ok()
+}

@@ -1,0 +1,163 @@
+//! Reading a request: its body, its deadline, and who sent it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::Request;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::response::Response;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use sideman_agent::{Code, Refusal};
+use sideman_site::{Access, Credentials, SIGNATURE_HEADER};
+use tokio::time::Instant;
+
+use crate::{App, State, json_response};
+
+/// Lambda's own limit, which `sideman serve` keeps to as well.
+const LONGEST_RUN: Duration = Duration::from_secs(900);
+/// The most that is set aside, before Lambda's deadline, to store a turn's work.
+const TIME_TO_STORE: Duration = Duration::from_secs(8);
+const FORWARDED: [&str; 3] = ["x-csrftoken", "origin", "referer"];
+
+/// What Lambda says of a request.
+#[derive(Debug, Clone)]
+pub struct Invocation {
+    pub request_id: String,
+    pub time_left: Duration,
+}
+
+/// The logins that a route takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Logins {
+    /// A grant, or a session cookie.
+    Browser,
+    Key,
+    KeyOrBearer,
+    BrowserOrKey,
+}
+
+pub struct Incoming {
+    pub app: Arc<App>,
+    pub parts: Parts,
+    pub body: Bytes,
+    arrived: Instant,
+}
+
+impl Incoming {
+    pub async fn read(state: &State, request: Request) -> Result<Self, Refusal> {
+        let arrived = Instant::now();
+        let app = state.app().await?;
+        let (parts, body) = request.into_parts();
+        let too_large = |_| {
+            Code::TooLarge.because(format!(
+                "A request body may hold at most {} MB.",
+                app.body_bytes as f64 / f64::from(1 << 20)
+            ))
+        };
+        let body = axum::body::to_bytes(body, app.body_bytes).await.map_err(too_large)?;
+        Ok(Self { app, parts, body, arrived })
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        let invalid = |why: &dyn std::fmt::Display| {
+            Code::BadRequest.because(format!(
+                "The request body is not valid: {}.",
+                why.to_string().chars().take(200).collect::<String>()
+            ))
+        };
+        let object: serde_json::Map<_, _> = serde_json::from_slice(&self.body)
+            .map_err(|error| invalid(&format!("it must be a JSON object ({error})")))?;
+        serde_path_to_error::deserialize(serde_json::Value::Object(object))
+            .map_err(|error| invalid(&error))
+    }
+
+    /// When work must stop, to leave time for storing it. `budget` is the route's own limit, if shorter.
+    pub fn deadline(&self, budget: Option<Duration>) -> Instant {
+        let time_left = self
+            .parts
+            .extensions
+            .get::<Invocation>()
+            .map_or(LONGEST_RUN, |invocation| invocation.time_left);
+        let usable = time_left
+            - (time_left / 8).max(Duration::from_millis(500)).min(TIME_TO_STORE).min(time_left);
+        self.arrived + budget.map_or(usable, |budget| budget.min(usable))
+    }
+
+    /// Every route passes through here before it reaches the model, the database or the store.
+    pub async fn log_in(
+        &self,
+        logins: Logins,
+        grant: Option<String>,
+    ) -> Result<Arc<Access>, Refusal> {
+        let header = |name| {
+            self.parts
+                .headers
+                .get(name)
+                .and_then(|value| value.to_str().ok())
+                .map(str::trim)
+                .filter(|value| !value.is_empty())
+        };
+        let bearer = header("authorization").and_then(|value| value.split_once(' ')).filter(
+            |(scheme, _)| logins == Logins::KeyOrBearer && scheme.eq_ignore_ascii_case("bearer"),
+        );
+        let key = header("x-mcp-access-key")
+            .or(bearer.map(|(_, key)| key.trim()))
+            .filter(|_| logins != Logins::Browser);
+        let credentials = match (key, grant, logins) {
+            (Some(key), ..) => Credentials::AccessKey(key.to_owned()),
+            (None, _, Logins::Key | Logins::KeyOrBearer) => {
+                return Err(Code::Unauthorized
+                    .because("This route needs an access key in X-MCP-Access-Key."));
+            }
+            (None, Some(grant), _) => Credentials::Grant(grant),
+            (None, None, _) => self
+                .session()
+                .ok_or_else(|| Code::Unauthorized.because("Log in to the admin first."))?,
+        };
+        let login =
+            tokio::time::timeout_at(self.deadline(None), self.app.agent.site.log_in(&credentials))
+                .await;
+        Ok(login.map_err(|_| Code::Site.because("The Django site did not answer in time."))??)
+    }
+
+    /// The refusal, unless the request is signed with the shared secret.
+    pub fn unless_signed(&self, name: &str) -> Option<Response> {
+        let signature = self
+            .parts
+            .headers
+            .get(SIGNATURE_HEADER)
+            .and_then(|value| value.to_str().ok())
+            .unwrap_or_default();
+        let is_signed =
+            self.app.agent.site.companion().keys().verifies(signature, name, &self.body);
+        (!is_signed).then(|| {
+            json_response(
+                StatusCode::FORBIDDEN,
+                &json!({"error": "The signature is missing or wrong.", "code": "signature"}),
+            )
+        })
+    }
+
+    fn session(&self) -> Option<Credentials> {
+        let given = &self.parts.headers;
+        // HTTP/2 may bring each cookie in a header of its own.
+        let cookies: Vec<_> =
+            given.get_all(header::COOKIE).iter().map(HeaderValue::as_bytes).collect();
+        let mut headers = HeaderMap::new();
+        headers.insert(
+            header::COOKIE,
+            HeaderValue::from_bytes(&cookies.join(&b"; "[..]))
+                .ok()
+                .filter(|cookie| !cookie.is_empty())?,
+        );
+        for name in FORWARDED {
+            headers.extend(
+                given.get(name).map(|value| (header::HeaderName::from_static(name), value.clone())),
+            );
+        }
+        Some(Credentials::Session { headers, safe: self.parts.method == Method::GET })
+    }
+}
