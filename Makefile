@@ -9,7 +9,7 @@ PYTHON := .venv/bin/python
 INSTALL := env uv pip install --python $(PYTHON)
 NODE_PACKAGES := static/node_modules/.package-lock.json tests/routes/node/node_modules/.package-lock.json
 
-.PHONY: demo watch lint test test-companion deploy secret rotate dist rehearse toolchains
+.PHONY: bench eval demo watch lint test test-companion deploy secret rotate dist rehearse toolchains
 
 demo: .venv/has-demo
 	@PYTHONPATH=infra/demo exec $(PYTHON) -m launch.demo
@@ -32,6 +32,13 @@ test: lint test-companion
 	cargo test --workspace --locked
 	cargo build --workspace --locked
 	$(PYTHON) -m pytest -q --durations=10
+
+bench: .venv/has-dev .venv-peer/ready
+	cargo build --workspace --release --locked
+	SIDEMAN_BIN_DIR="$${CARGO_TARGET_DIR:-target}/release" PYTHONPATH=tests:infra/demo $(PYTHON) -m bench $(ARGS)
+
+eval: .venv/has-dev
+	@PYTHONPATH=tests:infra/demo exec $(PYTHON) -m evals $(ARGS)
 
 CONFIG = deploy.env
 ARCHITECTURE = x86_64
@@ -76,6 +83,11 @@ toolchains:
 .venv/has-dev: .venv/has-demo infra/setup.sh
 	@infra/setup.sh servers
 	$(INSTALL) -r pyproject.toml --group dev
+	@touch $@
+
+.venv-peer/ready: pyproject.toml | .venv/pyvenv.cfg
+	env uv venv --allow-existing --python $(PYTHON) $(@D)
+	env uv pip install --python $(@D) --group peer
 	@touch $@
 
 .venv-deploy/ready: pyproject.toml | .venv/pyvenv.cfg

@@ -1,0 +1,1 @@
+"""`make eval`. docs/accuracy.md describes the questions and their marking."""
