@@ -5,6 +5,7 @@ use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::routing::any_service;
 
 const HOP_BY_HOP: [&str; 4] = ["connection", "keep-alive", "transfer-encoding", "upgrade"];
 
@@ -24,8 +25,8 @@ pub(crate) fn in_front_of(
         })
     };
     router
-        .route_service("/cfg/mcp/", own.clone())
-        .route_service("/cfg/mcp/{*rest}", own)
+        .route("/cfg/mcp/", any_service(own.clone()))
+        .route("/cfg/mcp/{*rest}", any_service(own))
         .fallback(forward)
 }
 
