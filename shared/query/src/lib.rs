@@ -21,6 +21,7 @@ pub use context::Limits;
 pub use error::{QueryError, excerpt, nearest, suggestion};
 pub use output::columns::ColumnInfo;
 pub use output::summary::{Probe, Summary};
+pub use parse::period::period_days;
 pub use reader::{Answer, Reader};
 pub use request::{AggregateRequest, Page, RowsRequest, Selector};
 pub use run::{Databases, Health};

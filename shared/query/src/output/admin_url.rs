@@ -2,12 +2,12 @@
 
 use sideman_site::Kind;
 
-use super::values;
+use super::times::aware_text;
 use crate::context::Context;
 use crate::parse::arguments::Argument;
 use crate::parse::filter::{Condition, Test};
 use crate::parse::lookup::{EXACT, Lookup};
-use crate::parse::path::Named;
+use crate::parse::path::{Named, is_pointed_at};
 use crate::plan::Selection;
 use crate::value::Value;
 
@@ -47,12 +47,15 @@ fn test_parameters(context: &Context, test: &Test) -> Option<Vec<(String, String
         .into_iter()
         .filter_map(|hop| access.table_at(hop))
         .any(|table| table.scope().is_some());
-    let is_relation =
-        column.field.attname.is_some() || (column.named == Named::Key && !column.steps.is_empty());
+    // With a `to_field`, `customer` and `customer__pk` are different columns.
+    let stands_for_relation = column.named == Named::Key
+        && column.steps.last().is_some_and(|&link| {
+            link.relation.cardinality == "one_to_many" || is_pointed_at(link, column.field)
+        });
+    let is_relation = column.field.attname.is_some() || stands_for_relation;
     let (whole, to_relation) =
         (column.path(), column.steps.iter().map(|step| step.name).collect::<Vec<_>>().join("__"));
-    let stem =
-        if column.named == Named::Key && !column.steps.is_empty() { &to_relation } else { &whole };
+    let stem = if stands_for_relation { &to_relation } else { &whole };
     if crosses_a_scope
         || !context.root.changelist_accepts(stem)
         || matches!(column.field.value_type.kind, Kind::Json | Kind::Array | Kind::Duration)
@@ -97,7 +100,7 @@ fn parameter_text(context: &Context, argument: &Argument) -> Option<String> {
             None
         }
         Argument::Value(Value::Datetime(stored)) if clock.aware => {
-            Some(values::aware_text(*stored, clock.stored, clock.local))
+            Some(aware_text(*stored, clock.stored, clock.local))
         }
         Argument::Value(Value::Datetime(stored)) => {
             Some(crate::clock::convert(*stored, clock.stored, clock.local).to_string())

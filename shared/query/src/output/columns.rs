@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use sideman_site::Kind;
 
 use crate::parse::operand::Operand;
-use crate::parse::path::Column;
+use crate::parse::path::{Column, is_pointed_at};
 use crate::plan::aggregate::AggregatePlan;
 use crate::plan::rows::{Member, RowsPlan};
 
@@ -77,12 +77,8 @@ fn change_url<'a>(column: &Column<'a>) -> Option<&'a str> {
         return column.owner.change_url();
     }
     let link = column.link()?;
-    let ([key], [(_, pointed_at)]) =
-        (&link.target.model().key[..], &link.relation.hops.last()?.on[..])
-    else {
-        return None;
-    };
+    let [key] = &link.target.model().key[..] else { return None };
     link.target
         .change_url()
-        .filter(|_| link.target.field(key).is_some_and(|(_, field)| field.column == *pointed_at))
+        .filter(|_| link.target.field(key).is_some_and(|(_, field)| is_pointed_at(link, field)))
 }

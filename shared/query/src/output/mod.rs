@@ -4,4 +4,5 @@ pub(crate) mod admin_url;
 pub(crate) mod columns;
 pub(crate) mod rows;
 pub(crate) mod summary;
+mod times;
 pub(crate) mod values;

@@ -20,10 +20,12 @@ pub(crate) enum Argument<'a> {
 pub(crate) fn test<'a>(
     context: &Context<'a>,
     resolve: Resolver<'_, 'a>,
-    operand: Operand<'a>,
+    mut operand: Operand<'a>,
     lookup: Lookup,
     given: &Json,
 ) -> Result<Test<'a>> {
+    let period = super::period::spell_out(context, &mut operand, lookup, given)?;
+    let (lookup, given) = period.as_ref().map_or((lookup, given), |(lookup, days)| (*lookup, days));
     let equality = matches!(lookup, EXACT | Lookup::Match { pattern: Pattern::Whole, .. });
     // In JSON, null is a value like any other.
     let (lookup, given) = match (given.is_null() && equality, operand.kind()) {
@@ -75,6 +77,9 @@ impl<'a> ArgumentReader<'_, 'a> {
         self.operand.require_comparable()?;
         if self.operand.holds_json_items() {
             self.operand.require_sortable()?;
+        }
+        if self.lookup.is_regex() && self.operand.column().is_none() {
+            refuse!("having takes no regular expression. Put the condition in filter.");
         }
         if self.context.vendor == Vendor::Sqlite
             && matches!(self.lookup, Lookup::Contains | Lookup::ContainedBy)
@@ -158,6 +163,9 @@ impl<'a> ArgumentReader<'_, 'a> {
         else {
             refuse!("To compare with another field, write {{\"$field\": \"its_name\"}}.");
         };
+        if self.lookup.is_regex() {
+            refuse!("A regular expression is given as text, and cannot come from a field.");
+        }
         let (other, rest) = (self.resolve)(path)?;
         let (other, _) = other.with_lookup(self.context, &[&rest[..], &["isnull"]].concat())?;
         other.require_sortable()?;

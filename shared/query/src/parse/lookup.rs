@@ -85,6 +85,10 @@ impl Lookup {
             .map(|(name, lookup, _)| (*name, *lookup))
     }
 
+    pub fn is_regex(self) -> bool {
+        matches!(self, Self::Match { pattern: Pattern::Regex, .. })
+    }
+
     pub fn name(self) -> &'static str {
         LOOKUPS.iter().find(|(_, lookup, _)| *lookup == self).map_or("", |entry| entry.0)
     }

@@ -7,4 +7,5 @@ pub(crate) mod literal;
 pub(crate) mod lookup;
 pub(crate) mod operand;
 pub(crate) mod path;
+pub(crate) mod period;
 pub(crate) mod search;

@@ -23,7 +23,7 @@ pub(crate) enum Named {
     Field,
     /// A foreign key by its own name, not as `<name>_id`.
     ForeignKey,
-    /// `pk`, or a relation with no column on this side. The column is the first of the key.
+    /// `pk`, or a relation with no column on this side. Of a composite key, the first column.
     Key,
 }
 
@@ -49,6 +49,19 @@ impl<'a> Column<'a> {
 
     pub fn first_of_key(steps: &[Link<'a>], owner: Table<'a>) -> Result<Self> {
         Ok(Self { named: Named::Key, ..Self::key(steps, owner)?.remove(0) })
+    }
+
+    /// What the name of a relation with no column on this side stands for. As in Django, that is
+    /// the related key, or the `to_field` that a `through` model points to.
+    fn of_relation(steps: &[Link<'a>], link: Link<'a>) -> Result<Self> {
+        let key = Self::first_of_key(steps, link.target)?;
+        if link.relation.cardinality != "many_to_many" || is_pointed_at(link, key.field) {
+            return Ok(key);
+        }
+        match link.target.fields().find(|(_, field)| is_pointed_at(link, field)) {
+            Some(found) => Ok(Self::new(steps, link.target, found, Named::Key)),
+            None => refuse!("Name a field of {0}, as in {0}__pk.", link.name),
+        }
     }
 
     /// The joins from the query's own table to the one that holds the column.
@@ -79,6 +92,12 @@ impl<'a> Column<'a> {
             .then(|| self.field.verbose_name.clone());
         steps.chain(own).collect::<Vec<_>>().join(" › ")
     }
+}
+
+/// Whether the relation's last join matches on this field of its target, and on nothing else.
+pub(crate) fn is_pointed_at(link: Link, field: &Field) -> bool {
+    let on = link.relation.hops.last().map(|hop| &hop.on[..]);
+    matches!(on, Some([(_, column)]) if *column == field.column)
 }
 
 /// Resolves `path` from `table`, which `steps` lead to. Also gives the names that follow the column.
@@ -122,8 +141,8 @@ pub(crate) fn resolve<'a, 'p>(
                 )
             }
             (None, Some(link)) => {
-                table = step(context, &mut steps, link)?;
-                Column::first_of_key(&steps, table)?
+                step(context, &mut steps, link)?;
+                Column::of_relation(&steps, link)?
             }
             (None, None) => return Err(unknown_name(table, name)),
         };

@@ -33,6 +33,12 @@ pub(crate) struct Group<'a> {
     pub related_key: Option<Column<'a>>,
 }
 
+impl Group<'_> {
+    pub fn is_hour(&self) -> bool {
+        self.operand.bucket() == Some("hour")
+    }
+}
+
 impl<'a> AggregatePlan<'a> {
     pub fn new(context: &Context<'a>, request: &AggregateRequest) -> Result<Self> {
         if request.metrics.is_empty() {
@@ -89,9 +95,11 @@ impl<'a> AggregatePlan<'a> {
             .filter(|(_, name)| starts(name))
             .max_by_key(|(_, name)| name.len());
         let (index, name) = longest.ok_or_else(|| self.unknown_output("having", key))?;
-        if self.groups.get(index).is_some_and(|group| {
-            group.operand.kind() == Kind::Json || group.operand.bucket() == Some("hour")
-        }) {
+        if self
+            .groups
+            .get(index)
+            .is_some_and(|group| group.operand.kind() == Kind::Json || group.is_hour())
+        {
             refuse!("having cannot test {name}. Put the condition in filter.");
         }
         let mut subject = self.outputs[index].clone();

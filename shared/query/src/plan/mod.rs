@@ -1,13 +1,14 @@
 //! What to select, as plain data that knows no SQL.
 
 pub(crate) mod aggregate;
+pub(crate) mod figure;
 pub(crate) mod order;
 pub(crate) mod rows;
 pub(crate) mod term;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::parse::filter::{Condition, parse_filter};
+use crate::parse::filter::{Condition, Test, parse_filter};
 use crate::parse::search::parse_search;
 use crate::request::Selector;
 
@@ -28,6 +29,10 @@ impl<'a> Selection<'a> {
             exclude: parse_filter(context, &selector.exclude)?,
             search: search.unwrap_or(Condition::All(Vec::new())),
         })
+    }
+
+    pub fn tests(&self) -> impl Iterator<Item = &Test<'a>> {
+        [&self.filter, &self.exclude, &self.search].into_iter().flat_map(Condition::tests)
     }
 
     pub fn of(filter: Condition<'a>) -> Self {

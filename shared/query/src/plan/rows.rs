@@ -20,6 +20,8 @@ pub(crate) struct RowsPlan<'a> {
     pub shape: Shape<'a>,
     /// For a nested statement, the cells that hold the key of its own model.
     pub key: Vec<usize>,
+    /// For a nested list, the cells that hold the key of the listed row.
+    pub related_key: Vec<usize>,
 }
 
 /// One JSON object.
@@ -95,8 +97,14 @@ impl<'a> RowsPlan<'a> {
         order_by: &[String],
     ) -> Result<Self> {
         let order = plan_order(&context, steps, table, order_by)?;
-        let mut plan =
-            Self { context, columns: Vec::new(), order, shape: Shape::default(), key: Vec::new() };
+        let mut plan = Self {
+            context,
+            columns: Vec::new(),
+            order,
+            shape: Shape::default(),
+            key: Vec::new(),
+            related_key: Vec::new(),
+        };
         plan.shape = plan.shape(steps, table, wanted)?;
         Ok(plan)
     }
@@ -165,6 +173,7 @@ impl<'a> RowsPlan<'a> {
             &[],
         )?;
         plan.key = plan.select_key(&[], table)?;
+        plan.related_key = plan.select_key(&[link], link.target)?;
         let present = Box::new(Column::first_of_key(&[link], link.target)?);
         Ok(Member::Many { key: self.select_key(steps, table)?, present, plan: Box::new(plan) })
     }

@@ -1,7 +1,8 @@
 //! Gives a metric's expression its fields and its type.
 
-use sideman_site::{Kind, Link, ValueType};
+use sideman_site::{Kind, Link};
 
+use super::figure::{Figure, Function, arithmetic, result};
 use crate::context::Context;
 use crate::error::{Result, excerpt, refuse, suggestion};
 use crate::parse::expression::Expression;
@@ -20,16 +21,6 @@ const FUNCTIONS: [(&str, Function); 6] = [
     ("max", Function::Max),
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Function {
-    Count,
-    CountDistinct,
-    Sum,
-    Avg,
-    Min,
-    Max,
-}
-
 #[derive(Debug, Clone)]
 pub(crate) struct Term<'a> {
     pub node: Node<'a>,
@@ -45,14 +36,6 @@ pub(crate) enum Node<'a> {
     Arithmetic(char, Box<Term<'a>>, Box<Term<'a>>),
 }
 
-/// A term's type. A duration is a number of microseconds here, on every database.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Figure {
-    pub kind: Kind,
-    pub scale: Option<u32>,
-    pub inexact: bool,
-}
-
 #[derive(Debug)]
 pub(crate) struct Aggregate<'a> {
     pub function: Function,
@@ -60,20 +43,6 @@ pub(crate) struct Aggregate<'a> {
     pub figure: Figure,
     /// The steps to the rows that it adds up: up to its last to-many relation, so often none.
     pub grain: Vec<Link<'a>>,
-}
-
-impl Figure {
-    fn of(kind: Kind) -> Self {
-        Self { kind, scale: (kind == Kind::Integer).then_some(0), inexact: false }
-    }
-
-    pub fn value_type(self) -> ValueType {
-        ValueType { scale: self.scale, ..self.kind.into() }
-    }
-
-    fn is_number(self) -> bool {
-        matches!(self.kind, Kind::Integer | Kind::Float | Kind::Decimal)
-    }
 }
 
 /// A field, or a date bucket of one.
@@ -88,7 +57,12 @@ pub(crate) fn operand<'a>(context: &Context<'a>, expression: &Expression) -> Res
             let fits = operand.kind() == Kind::Datetime
                 || operand.kind() == Kind::Date && period != "hour";
             if !fits || operand.bucket() == Some("hour") {
-                refuse!("{name}() does not apply to {} ({}).", operand.path(), operand.kind());
+                let wanted = if period == "hour" { "datetime" } else { "date or datetime" };
+                refuse!(
+                    "{name}() takes a {wanted} field, not {} ({}).",
+                    operand.path(),
+                    operand.kind()
+                );
             }
             operand.transform(Transform::Bucket(period))?;
             Ok(operand)
@@ -159,29 +133,6 @@ fn term<'a>(
     }
 }
 
-fn arithmetic(operator: char, left: Figure, right: Figure) -> Result<Figure> {
-    use Kind::{Date, Datetime, Decimal, Duration, Float, Integer};
-    let kind = match (left.kind, operator, right.kind) {
-        (Datetime, '-', Datetime) | (Date, '-', Date) | (Duration, '+' | '-', Duration) => Duration,
-        (Duration, '*' | '/', _) if right.is_number() => Duration,
-        (_, '*', Duration) if left.is_number() => Duration,
-        (Duration, '/', Duration) => Float,
-        _ if !left.is_number() || !right.is_number() => refuse!(
-            "{} {operator} {} has no meaning. Arithmetic takes numbers, durations, or one date minus another.",
-            left.kind,
-            right.kind
-        ),
-        (Float, _, _) | (_, _, Float) | (Integer, '/', Integer) => Float,
-        (Integer, _, Integer) => Integer,
-        _ => Decimal,
-    };
-    let scale = left
-        .scale
-        .zip(right.scale)
-        .map(|(left, right)| if operator == '*' { left + right } else { left.max(right) });
-    Ok(Figure { kind, scale, inexact: left.inexact || right.inexact || operator == '/' })
-}
-
 fn aggregate<'a>(
     context: &Context<'a>,
     name: &str,
@@ -236,27 +187,17 @@ fn aggregate<'a>(
         };
         Ok(Term { node: Node::Operand(Box::new(operand)), figure })
     })?;
-    let figure = result(function, name, argument.figure)?;
+    let Some(figure) = result(function, argument.figure) else {
+        let subject = match &argument.node {
+            Node::Operand(operand) => operand.path(),
+            _ => "this value".into(),
+        };
+        refuse!(
+            "{name}() does not apply to {subject} ({}). To count rows, use count() with a filter or group_by.",
+            argument.figure.kind
+        );
+    };
     Ok(Aggregate { function, argument: Some(argument), figure, grain })
-}
-
-fn result(function: Function, name: &str, of: Figure) -> Result<Figure> {
-    let adds_up = of.is_number() || of.kind == Kind::Duration;
-    Ok(match function {
-        Function::Count | Function::CountDistinct => Figure::of(Kind::Integer),
-        Function::Avg if of.kind == Kind::Integer => Figure::of(Kind::Float),
-        Function::Avg if adds_up => Figure { inexact: true, ..of },
-        _ if adds_up => of,
-        Function::Min | Function::Max
-            if matches!(of.kind, Kind::Text | Kind::Date | Kind::Datetime | Kind::Time) =>
-        {
-            of
-        }
-        _ => refuse!(
-            "{name}() does not apply to a {} value. To count rows, use count() with a filter or group_by.",
-            of.kind
-        ),
-    })
 }
 
 /// Extends `grain` to the column's to-many steps. Two branches have no rows in common to work on.

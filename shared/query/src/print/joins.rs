@@ -40,14 +40,24 @@ impl<'a> Joins<'a> {
 
     /// Joins what the column needs, and names it.
     pub fn column(&mut self, column: &Column<'a>) -> Result<Sql> {
-        let (mut path, mut alias) = (Vec::new(), ROOT);
-        for hops in column.steps.iter().map(|step| &step.relation.hops).chain([&column.field.via]) {
-            for (index, hop) in hops.iter().enumerate() {
-                path.push(hop);
-                alias = self.join(&path, alias, if hop.many { &hops[index + 1..] } else { &[] })?;
+        let alias = self.join_all(column)?.last().map_or(ROOT, |(_, alias)| *alias);
+        Ok(named(alias, &column.field.column))
+    }
+
+    /// Keeps a test that can fail on some text from rows out of scope, whatever order the database
+    /// takes its conditions in: its error would tell what such a row holds.
+    pub fn only_in_scope(&mut self, column: &Column<'a>, test: Sql) -> Result<Sql> {
+        let root = self.context.root;
+        let mut scopes = Vec::from_iter(self.scope(root, ROOT)?);
+        for (hop, alias) in self.join_all(column)? {
+            if let Some(table) = root.access().table_at(hop) {
+                scopes.extend(self.scope(table, alias)?);
             }
         }
-        Ok(named(alias, &column.field.column))
+        Ok(match scopes.is_empty() {
+            true => test,
+            false => sql!("CASE WHEN {0} THEN {1} END", Sql::join(scopes, " AND "), test),
+        })
     }
 
     /// The start of the column's path up to its first to-many hop that this query has not joined.
@@ -98,6 +108,19 @@ impl<'a> Joins<'a> {
             self.left_joins(&outer)?,
             Sql::clause("WHERE", conditions, " AND ")
         ))
+    }
+
+    /// Each hop to the column, with its table's alias.
+    fn join_all(&mut self, column: &Column<'a>) -> Result<Vec<(&'a Hop, usize)>> {
+        let (mut path, mut alias, mut joined) = (Vec::new(), ROOT, Vec::new());
+        for hops in column.steps.iter().map(|step| &step.relation.hops).chain([&column.field.via]) {
+            for (index, hop) in hops.iter().enumerate() {
+                path.push(hop);
+                alias = self.join(&path, alias, if hop.many { &hops[index + 1..] } else { &[] })?;
+                joined.push((hop, alias));
+            }
+        }
+        Ok(joined)
     }
 
     fn join(&mut self, path: &[&'a Hop], parent: usize, onward: &'a [Hop]) -> Result<usize> {

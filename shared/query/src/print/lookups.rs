@@ -10,11 +10,20 @@ use crate::parse::arguments::Argument;
 use crate::parse::filter::Test;
 use crate::parse::lookup::{Comparison, Lookup, Pattern};
 use crate::parse::operand::Operand;
+use crate::plan::Selection;
 use crate::sql::{Sql, sql};
 use crate::value::Value;
 
 impl<'a> Joins<'a> {
     pub fn test(&mut self, test: &Test<'a>) -> Result<Sql> {
+        let sql = self.test_on_any_row(test)?;
+        match test.operand.column() {
+            Some(column) if test.lookup.is_regex() => self.only_in_scope(column, sql),
+            _ => Ok(sql),
+        }
+    }
+
+    fn test_on_any_row(&mut self, test: &Test<'a>) -> Result<Sql> {
         if let Some(by_span) = self.test_by_span(test)? {
             return Ok(by_span);
         }
@@ -96,6 +105,19 @@ impl<'a> Joins<'a> {
         };
         Ok(Some(sql!(template, self.column(column)?, Sql::value(start), Sql::value(end))))
     }
+}
+
+/// A statement that reads no table, and fails if one of the regular expressions is invalid.
+pub(crate) fn patterns(context: &Context, selection: &Selection) -> Option<Sql> {
+    let check = |test: &Test| match (test.lookup, &test.arguments[..]) {
+        (Lookup::Match { pattern: Pattern::Regex, ignore_case }, [Argument::Value(text)]) => {
+            let needle = Needle::Text(text.to_string());
+            Some(matches(context, sql!("''"), needle, Pattern::Regex, ignore_case))
+        }
+        _ => None,
+    };
+    let checks: Vec<_> = selection.tests().filter_map(check).collect();
+    (!checks.is_empty()).then(|| sql!("SELECT {0}", Sql::join(checks, ", ")))
 }
 
 /// A comparison, `in` or `range`.

@@ -11,4 +11,5 @@ mod rows;
 mod terms;
 
 pub(crate) use aggregate::aggregate;
+pub(crate) use lookups::patterns;
 pub(crate) use rows::{count, rows};

@@ -7,7 +7,8 @@ use super::json;
 use super::lookups::number_or_value;
 use crate::context::Context;
 use crate::error::Result;
-use crate::plan::term::{Aggregate, Figure, Function, Node, Term};
+use crate::plan::figure::{Figure, Function};
+use crate::plan::term::{Aggregate, Node, Term};
 use crate::sql::{Sql, sql};
 
 impl<'a> Joins<'a> {

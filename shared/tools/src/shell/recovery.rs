@@ -1,8 +1,6 @@
 //! When a filter finds nothing, looks at what is stored, so that the model can tell a wrong
 //! spelling or period from a true zero. It reads through the same grant as any query.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 use sideman_query::{AggregateRequest, Page, Probe, excerpt, nearest};
 
@@ -10,8 +8,6 @@ use super::reading::Reading;
 use crate::Context;
 
 const MOST_PROBES: usize = 2;
-/// A hint is not worth a long wait.
-const PATIENCE: Duration = Duration::from_secs(1);
 const CANDIDATES: u64 = 300;
 const FEW_VALUES: usize = 15;
 
@@ -28,7 +24,8 @@ pub(super) async fn hints(context: &Context<'_>, probes: &[Probe]) -> Vec<String
             }
         }
     };
-    let _ = tokio::time::timeout(PATIENCE, search).await;
+    // A hint is not worth a long wait.
+    let _ = tokio::time::timeout(context.databases.limits().query_time / 10, search).await;
     hints
 }
 
