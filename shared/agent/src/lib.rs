@@ -10,7 +10,6 @@ mod event;
 mod history;
 mod input;
 mod intake;
-mod periods;
 mod prompt;
 mod refusal;
 mod site_index;
