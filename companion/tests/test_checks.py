@@ -12,6 +12,7 @@ from django.http import HttpResponse
 from django.urls import include, path, re_path
 from sideman import tools
 from sideman.conf import DEFAULTS
+from testsite.shop.models import Order
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -105,6 +106,13 @@ def test_a_policy_that_blocks_the_sidebar(settings):
 def test_an_unsupported_database(monkeypatch):
     monkeypatch.setattr(connections["archive"], "vendor", "oracle")
     assert ids() == ["W008"]
+
+
+def test_an_admin_view_that_may_hide_things_from_staff(register, configure):
+    register(Order, change_view=lambda *args: None)
+    assert ids() == ["W009"]
+    configure(USERS="superusers")
+    assert ids() == []
 
 
 def test_the_docs_have_every_check_and_setting():

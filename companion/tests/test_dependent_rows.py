@@ -60,12 +60,23 @@ def paid(self, request, obj=None):
     return obj is None or obj.status == "paid"
 
 
+def first_line_only(self, request, obj=None, **options):
+    return admin.TabularInline.get_formset(self, request, obj, formset=FirstLineOnly, **options)
+
+
+def lines_of_paid_orders(self, request):
+    key = request.resolver_match.kwargs.get("object_id")
+    return Line.objects.filter(order=key, order__status="paid") if key else Line.objects.all()
+
+
 @pytest.mark.parametrize(
     "options",
     [
         {"inlines": [LineInline], "has_view_permission": paid},
         {"inlines": [inline(Line, has_view_permission=paid)]},
         {"inlines": [inline(Line, formset=FirstLineOnly)]},
+        {"inlines": [inline(Line, get_formset=first_line_only)]},
+        {"inlines": [inline(Line, get_queryset=lines_of_paid_orders)]},
         {"get_inlines": lambda *args: [LineInline] if paid(*args) else []},
         {"inlines": [LineInline], "get_inline_instances": lambda *args: []},
         {"inlines": [LineInline], "get_formsets_with_inlines": lambda *args: []},
@@ -86,6 +97,14 @@ def test_an_inline_that_is_only_editable_by_row_is_read(register):
         "order",
         "quantity",
     }
+
+
+def test_an_inline_that_only_adjusts_its_formset_is_read(register):
+    def get_formset(self, request, obj=None, **options):
+        return admin.TabularInline.get_formset(self, request, obj, extra=0, **options)
+
+    register(Order, inlines=[inline(Line, get_formset=get_formset)])
+    assert rows_in(grant_for(staff("view_order", "view_line")), Line) == [1, 2, 3]
 
 
 def test_a_queryset_from_get_formset_kwargs_counts(register):
@@ -186,6 +205,11 @@ def test_no_history_where_viewing_is_by_object_or_messages_name_secret_keys(boss
     register(Order, has_view_permission=paid)
     register(Customer, inlines=[inline(Token)])
     assert history(staff("view_customer", "view_tag")) == ["Tag red"]
+
+
+def test_no_history_where_its_page_is_the_sites_own(boss, register):
+    register(Order, history_view=lambda *args: None)
+    assert history(staff("view_order", "view_tag")) == ["Tag red"]
 
 
 def test_a_registered_log_still_follows_its_objects(boss, register):

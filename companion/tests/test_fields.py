@@ -3,6 +3,7 @@
 import pytest
 from django import forms
 from django.contrib.auth.models import User
+from django.db import models
 from support import fields_in, grant_for, rows_in, staff, superuser
 from testsite.shop.models import Company, Customer, Lead, Order, Tag
 
@@ -13,6 +14,22 @@ ON_A_PLAIN_FORM = {"id", "name", "country", "deleted", "credit", "keywords"}
 class WithoutCredit(forms.ModelForm):
     class Meta:
         exclude = ["credit"]
+
+
+class MaskedCredit(forms.ModelForm):
+    credit = forms.IntegerField(widget=forms.PasswordInput)
+
+    class Meta:
+        widgets = {"country": forms.PasswordInput()}
+
+
+def by_url(self, request, obj=None):
+    return ["name"] if request.path.endswith("/change/") else ["name", "credit"]
+
+
+def by_row_in_url(self, request, obj=None):
+    key = request.resolver_match.kwargs.get("object_id")
+    return by_row(self, request, key and Customer.objects.get(pk=key))
 
 
 def by_row(self, request, obj=None):
@@ -60,6 +77,22 @@ CASES = {
     ),
     "fields that differ by row": ({"get_fields": by_row}, {"id"}),
     "the same, in a try": ({"get_fields": by_row_catching}, {"id"}),
+    "masked": ({"form": MaskedCredit}, ON_A_PLAIN_FORM - {"credit", "country"}),
+    "masked by type": (
+        {"formfield_overrides": {models.CharField: {"widget": forms.PasswordInput}}},
+        ON_A_PLAIN_FORM - {"name", "country"},
+    ),
+    "fields by the page's URL": ({"get_fields": by_url}, {"id", "name"}),
+    "fields by the row in the URL": ({"get_fields": by_row_in_url}, {"id"}),
+    "columns by the page's URL": (
+        {
+            "fields": ["name"],
+            "get_list_display": lambda self, request: [
+                "id" if request.method == "GET" else "credit"
+            ],
+        },
+        {"id", "name"},
+    ),
     "fields that differ by key": (
         {"get_fields": lambda self, request, obj=None: ["credit"] if obj.pk != 2 else []},
         {"id"},
@@ -93,6 +126,22 @@ def test_a_site_can_trust_an_admin_that_decides_by_object(register, configure):
     register(Customer, has_view_permission=refuse_germans, get_fields=by_row)
     configure(TRUST_OBJECT_ADMINS=["shop.Customer"])
     assert {"name"} < fields_in(grant_for(staff()), Customer)
+
+
+def test_a_trusted_admin_is_asked_on_its_first_rows_page(register, configure):
+    register(Customer, get_fields=by_row_in_url, ordering=["pk"])
+    configure(TRUST_OBJECT_ADMINS=["shop.Customer"])
+    assert fields_in(grant_for(staff("view_customer")), Customer) == {"id", "name", "credit"}
+
+
+def test_choices_may_depend_on_the_row_in_the_url(register):
+    def formfield_for_foreignkey(self, field, request, **options):
+        order = Order.objects.get(pk=request.resolver_match.kwargs["object_id"])
+        return field.formfield(queryset=Customer.objects.filter(country=order.customer.country))
+
+    register(Order, formfield_for_foreignkey=formfield_for_foreignkey, exclude=["total"])
+    fields = fields_in(grant_for(staff("view_order")), Order)
+    assert {"customer", "status"} < fields and "total" not in fields
 
 
 def test_viewing_through_an_overridden_change_permission_is_by_object(register):

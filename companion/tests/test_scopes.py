@@ -11,7 +11,8 @@ from django.db.models import Count, Exists, F, FilteredRelation, OuterRef, Q, Qu
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Rank
 from django.db.models.sql import Query
-from support import grant_for, rows_in, scope_sql, superuser
+from django.utils import timezone
+from support import grant_for, rows_in, scope_sql, staff, superuser
 from testsite.shop import models
 from testsite.shop.admin import LineInline
 from testsite.shop.models import Company, Customer, Lead, Line, Order
@@ -143,6 +144,46 @@ def test_the_queryset_is_the_changelists(register):
 
     register(Order, get_queryset=get_queryset)
     assert rows_in(grant_for(superuser()), Order) == [1, 3]
+
+
+def test_staff_get_only_rows_whose_change_page_opens(register):
+    def get_queryset(self, request):
+        is_list = request.resolver_match.url_name.endswith("changelist")
+        return orders.exclude(pk=3) if is_list else orders.filter(rep=1)
+
+    register(Order, get_queryset=get_queryset)
+    grant = grant_for(staff("view_order"))
+    assert rows_in(grant, Order) == [1]
+    assert "changelist" not in grant["models"]["shop.order"]
+
+
+def test_a_queryset_that_reads_the_clock_keeps_its_changelist(register):
+    register(Order, get_queryset=lambda *args: orders.filter(created__lt=timezone.now()))
+    grant = grant_for(staff("view_order"))
+    assert rows_in(grant, Order) == [1] and grant["models"]["shop.order"]["changelist"]
+
+
+def test_a_queryset_that_judges_the_row_in_the_url_gives_only_columns(register):
+    def get_queryset(self, request):
+        key = request.resolver_match.kwargs.get("object_id")
+        return orders.none() if key and orders.get(pk=key).rep != 1 else orders
+
+    register(Order, get_queryset=get_queryset, list_display=["status"])
+    assert grant_for(staff("view_order"))["models"]["shop.order"]["fields"] == ["id", "status"]
+
+
+def test_rows_that_cannot_be_opened_are_those_that_the_changelist_lists(register):
+    def own(self, request, order=None):
+        return order is None or order.rep == 1
+
+    def search(self, request, queryset, term):
+        return queryset.filter(rep=1), False
+
+    user = staff()
+    register(Order, has_view_permission=own, get_search_results=search)
+    assert rows_in(grant_for(user), Order) == [1, 3]
+    register(Order, has_view_permission=own, get_changelist=lambda *args: object)
+    assert "shop.order" not in grant_for(user)["models"]
 
 
 def test_an_admin_that_raises_hides_only_its_model(register):

@@ -14,20 +14,21 @@ from django.utils import timezone
 
 from sideman import manifest, tools
 from sideman.conf import setting
-from sideman.grants import conditions, shown
+from sideman.grants import conditions
 from sideman.grants.access import Access, Draft
 from sideman.grants.changelists import describe_pages
 from sideman.grants.inlines import add_inlines
 from sideman.grants.links import add_link_tables, link_tables
 from sideman.grants.log_entries import add_log_entries
-from sideman.grants.posing import changelist_queryset
+from sideman.grants.posing import at_changelist
+from sideman.grants.registered import add_registered
 from sideman.sites import admin_site, is_superuser
 
 
 def make_grant(request: HttpRequest) -> dict[str, Any]:
     published = manifest.current()
     draft = Draft(request, is_superuser(request), admin_site()._registry)
-    _add_registered(draft)
+    add_registered(draft)
     shown_inline = add_inlines(draft)
     if draft.superuser:
         _add_unregistered(draft)
@@ -57,23 +58,6 @@ def make_grant(request: HttpRequest) -> dict[str, Any]:
     return grant
 
 
-def _add_registered(draft: Draft) -> None:
-    request = draft.request
-    for model, admin in draft.registry.items():
-        with draft.deciding(model):
-            if not admin.has_view_or_change_permission(request):
-                continue
-            access = draft.rows(model, changelist_queryset(admin, request))
-            access.admin = admin
-            access.opens_rows = draft.superuser or shown.opens_every_row(admin, request)
-            if not draft.superuser:
-                access.fields = shown.key_names(model) | shown.column_names(admin, request)
-                if access.opens_rows:
-                    access.fields |= shown.filter_names(admin, request)
-                    access.fields |= shown.form_names(admin, request, admin)
-            draft.models[model] = access
-
-
 def _add_unregistered(draft: Draft) -> None:
     links = link_tables()
     for model in apps.get_models():
@@ -87,7 +71,10 @@ def _add_unregistered(draft: Draft) -> None:
 
 
 def _describe(model: Any, access: Access, names: tuple[str, ...], draft: Draft) -> dict[str, Any]:
-    entry = describe_pages(access, draft) if access.admin else {}
+    entry = {}
+    if access.admin:
+        with at_changelist(access.admin, draft.request):
+            entry = describe_pages(access, draft)
     if access.fields is not None:
         fields = map(model._meta.get_field, names)
         entry["fields"] = [field.name for field in fields if _is_readable(field, access, draft)]

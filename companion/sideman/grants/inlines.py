@@ -1,6 +1,7 @@
 """Models that are seen only as inlines: their rows follow their parents."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from django.forms.models import _get_foreign_key
 from sideman.grants import conditions, shown
 from sideman.grants.access import Access, Draft, logger
 from sideman.grants.conditions import NO_ROWS, Scope, Sql, Unreadable
+from sideman.grants.posing import at_change_page
 from sideman.labels import STOCK_ADMINS, overrides
 
 
@@ -23,7 +25,7 @@ def add_inlines(draft: Draft) -> list[Any]:
         with draft.deciding(model):
             inlines = [inline for inline in inlines if _is_viewable(inline, draft)]
             if model._meta.auto_created:
-                links += [model for inline in inlines if _shows_whole_link_table(inline)]
+                links += [model for inline in inlines if _shows_whole_link_table(inline, draft)]
             elif inlines:
                 draft.models[model] = _access(model, inlines, draft)
     return links
@@ -59,22 +61,29 @@ def _is_viewable(inline: Any, draft: Draft) -> bool:
     )
 
 
-def _shows_whole_link_table(inline: Any) -> bool:
+def _shows_whole_link_table(inline: Any, draft: Draft) -> bool:
     ends = [field.related_model for field in inline.model._meta.fields if field.is_relation]
-    narrowed = overrides(inline, "get_queryset") or _formset_narrows(inline)
+    narrowed = overrides(inline, "get_queryset") or _formset_narrows(inline, draft)
     return inline.parent_model in ends and not narrowed
 
 
-def _formset_narrows(inline: Any) -> bool:
+def _formset_narrows(inline: Any, draft: Draft) -> bool:
     """A formset can swap its queryset for one parent, where no grant can see it."""
-    chooses = overrides(inline.formset, "__init__", "get_queryset", stock=STOCK_ADMINS)
-    return chooses and not shown.is_trusted(inline)
+    if shown.is_trusted(inline):
+        return False
+    formset = shown.formset_of(inline, draft.request, draft.registry[inline.parent_model])
+    return not isinstance(formset, type) or overrides(
+        formset, "__init__", "get_queryset", stock=STOCK_ADMINS
+    )
 
 
 def _queryset(inline: Any, draft: Draft) -> Any:
     admin, request = draft.registry[inline.parent_model], draft.request
-    if draft.superuser or not overrides(admin, "get_formset_kwargs", stock=STOCK_ADMINS):
+    if draft.superuser:
         return inline.get_queryset(request)
+    if not overrides(admin, "get_formset_kwargs", stock=STOCK_ADMINS):
+        with nullcontext() if shown.is_trusted(inline) else at_change_page(admin, request):
+            return inline.get_queryset(request)
     ask = partial(admin.get_formset_kwargs, request, inline=inline, prefix=inline.opts.model_name)
     if (arguments := shown.for_each_row(ask, admin, request)) is None:
         raise Unreadable("its inline's rows depend on the parent")
@@ -83,7 +92,7 @@ def _queryset(inline: Any, draft: Draft) -> Any:
 
 def _access(model: Any, inlines: list[Any], draft: Draft) -> Access:
     """Rows that any of the inlines shows, and so only the fields that all of them show."""
-    if not draft.superuser and any(map(_formset_narrows, inlines)):
+    if not draft.superuser and any(_formset_narrows(inline, draft) for inline in inlines):
         raise Unreadable("its inline's formset chooses its own rows")
     owns = [draft.rows(model, _queryset(inline, draft)) for inline in inlines]
     access = Access(owns[0].database, None)

@@ -9,6 +9,7 @@ from sideman.conf import per_process
 from sideman.grants import conditions
 from sideman.grants.access import Access, Draft
 from sideman.grants.conditions import NO_ROWS, Sql
+from sideman.labels import STOCK_ADMINS, overrides
 from sideman.secrecy import has_secret_key, is_published
 
 # What a history page shows. It leaves out object_repr, the name that a row used to have.
@@ -60,7 +61,13 @@ def _follow_objects(log_model: Any, log: Access, draft: Draft) -> None:
 
 
 def _has_history(model: Any, access: Access, draft: Draft) -> bool:
-    can_open = access.opens_rows or (draft.superuser and not model._meta.auto_created)
+    if draft.superuser:
+        can_open = not model._meta.auto_created
+    else:
+        page_is_stock = access.admin and not overrides(
+            access.admin, "history_view", stock=STOCK_ADMINS
+        )
+        can_open = access.opens_rows and page_is_stock
     return can_open and is_published(model) and not _names_secrets(draft.registry.get(model))
 
 

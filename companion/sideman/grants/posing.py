@@ -1,29 +1,39 @@
-"""Some admins narrow their queryset only on their own URLs, so a grant asks from there."""
+"""An admin's hooks may look at the URL, so a grant asks each from the page that it serves."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from django.contrib.admin.utils import quote
 from django.http import HttpRequest, QueryDict
 from django.urls import get_urlconf
 from django.utils.translation import get_language
 
 from sideman.conf import per_process
-from sideman.labels import overrides
 from sideman.sites import model_url, resolved
 
 
-def changelist_queryset(admin: Any, request: HttpRequest) -> Any:
-    if not overrides(admin, "get_queryset"):
-        return admin.get_queryset(request)
-    with _changed(request, _changelist(admin.model, get_language(), get_urlconf())):
-        return admin.get_queryset(request)
+def at_changelist(admin: Any, request: HttpRequest) -> AbstractContextManager[None]:
+    return _changed(request, _page(admin.model, "changelist", get_language(), get_urlconf()))
+
+
+def at_change_page(
+    admin: Any, request: HttpRequest, row: Any = None
+) -> AbstractContextManager[None]:
+    """With no row the URL names none, so a hook that looks the object up fails or finds nothing."""
+    page = _page(admin.model, "change", get_language(), get_urlconf())
+    if page and row is not None:
+        page = _address(page["path"].replace(":pk", quote(str(row.pk))))
+    return _changed(request, page)
 
 
 @per_process
-def _changelist(model: Any, _language: str | None, _urlconf: str | None) -> dict[str, Any]:
-    if not (url := model_url(model, "changelist")):
-        return {}
+def _page(model: Any, view: str, _language: str | None, _urlconf: str | None) -> dict[str, Any]:
+    url = model_url(model, view)
+    return _address(url) if url else {}
+
+
+def _address(url: str) -> dict[str, Any]:
     path_info, match = resolved(url)
     address = {"path": url, "path_info": path_info, "resolver_match": match}
     return {"method": "GET", "GET": QueryDict(), **address}

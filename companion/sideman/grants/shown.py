@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from django.contrib.admin.options import BaseModelAdmin
 from django.contrib.admin.utils import flatten_fieldsets
+from django.forms import PasswordInput
 from django.http import HttpRequest
 
 from sideman.conf import per_process
 from sideman.grants.any_row import DependsOnRow, for_any_row
-from sideman.grants.posing import changelist_queryset
+from sideman.grants.posing import at_change_page, at_changelist
 from sideman.labels import STOCK_ADMINS, fields_along, key_fields, models_named_by, overrides
 
 _NO_ROW = object()
@@ -66,7 +68,8 @@ def form_names(admin: Any, request: HttpRequest, page_admin: Any) -> set[str]:
         fieldsets = for_each_row(
             lambda row: viewer.get_fieldsets(request, row), page_admin, request
         )
-        return _own_fields(admin.model, flatten_fieldsets(fieldsets or []))
+        names = _own_fields(admin.model, flatten_fieldsets(fieldsets or []))
+        return {name for name in names if not _is_masked(admin, name)}
 
     if admin.fieldsets or admin.fields or overrides(admin, *_FORM_HOOKS, stock=STOCK_ADMINS):
         return ask()
@@ -93,10 +96,22 @@ def inlines_of(admin: Any, request: HttpRequest) -> list[Any]:
 def for_each_row(ask: Callable[[Any], Any], admin: Any, request: HttpRequest) -> Any:
     """The answer for all of an admin's rows, or None if it may differ between them."""
     try:
-        return for_any_row(ask)
+        with at_change_page(admin, request):
+            return for_any_row(ask)
     except DependsOnRow:
-        row = changelist_queryset(admin, request).first() if is_trusted(admin) else None
+        if not is_trusted(admin):
+            return None
+    with at_changelist(admin, request):
+        row = admin.get_queryset(request).first()
+    with at_change_page(admin, request, row):
         return None if row is None else ask(row)
+
+
+def formset_of(inline: Any, request: HttpRequest, page_admin: Any) -> Any:
+    """An inline's formset class, or None if it may differ between parents."""
+    if not overrides(inline, "get_formset", stock=STOCK_ADMINS):
+        return inline.formset
+    return for_each_row(partial(_as_viewer(inline).get_formset, request), page_admin, request)
 
 
 def _as_viewer(admin: Any) -> Any:
@@ -119,11 +134,32 @@ def _as_viewer(admin: Any) -> Any:
         except DependsOnRow:
             return False
 
+    def related_field(name: str, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        try:
+            return getattr(admin, name)(db_field, request, **options)
+        except Exception:
+            # These limit a field's choices, often by the object that the URL names.
+            return getattr(BaseModelAdmin, name)(admin, db_field, request, **options)
+
     viewer = copy.copy(admin)
+    for name in ("formfield_for_foreignkey", "formfield_for_manytomany"):
+        setattr(viewer, name, partial(related_field, name))
     viewer.get_readonly_fields = readonly_fields
     for name in ("has_add_permission", "has_change_permission", "has_delete_permission"):
         setattr(viewer, name, partial(is_permitted, name))
     return viewer
+
+
+def _is_masked(admin: Any, name: str) -> bool:
+    """Whether the form takes a field's value without showing it."""
+    field = admin.model._meta.get_field(name)
+    widgets = [
+        getattr(admin.form.declared_fields.get(name), "widget", None),
+        (getattr(getattr(admin.form, "_meta", None), "widgets", None) or {}).get(name),
+        *(admin.formfield_overrides.get(cls, {}).get("widget") for cls in type(field).__mro__),
+    ]
+    classes = (widget if isinstance(widget, type) else type(widget) for widget in widgets)
+    return any(issubclass(cls, PasswordInput) for cls in classes)
 
 
 @per_process
