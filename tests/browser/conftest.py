@@ -20,6 +20,12 @@ from playwright.sync_api import expect, sync_playwright
 from .sidebar import Sidebar
 
 PATIENCE_MS = 20_000
+# Neither Chromium's own services nor a page under test can reach past this machine.
+LOOPBACK_ONLY = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
 
 
 @pytest.fixture(scope="package")
@@ -36,7 +42,7 @@ def browser(component):
     with sync_playwright() as playwright:
         # With none on PATH, this is the one from `playwright install chromium`.
         path = shutil.which("chromium") or shutil.which("google-chrome")
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
 
 
 @pytest.fixture(scope="package")
