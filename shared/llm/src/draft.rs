@@ -56,6 +56,10 @@ impl Draft {
         match piece {
             _ if arguments == OVERSIZED => {}
             Value::Null => {}
+            // Some servers open a call with empty arguments, and then stream the real ones.
+            Value::String(piece) if arguments == "{}" && !piece.trim().is_empty() => {
+                arguments.clone_from(piece)
+            }
             Value::String(piece) => arguments.push_str(piece),
             whole => *arguments = whole.to_string(),
         }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-const LONGEST_DETAIL: usize = 300;
+const LONGEST_MESSAGE: usize = 340;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum ModelError {
@@ -31,11 +31,10 @@ impl ModelError {
         let message = error["message"].as_str().or(error.as_str()).unwrap_or("no reason was given");
         let signs = format!("{} {} {message}", error["code"], error["type"]).to_lowercase();
         let has = |words: &[&str]| words.iter().any(|word| signs.contains(word));
-        let detail: String = message.chars().take(LONGEST_DETAIL).collect();
         let status = status.or_else(|| error["code"].as_u64()?.try_into().ok());
         let failed = match status {
-            Some(status) => format!("The model's provider answered {status}: {detail}"),
-            None => format!("The model's provider failed: {detail}"),
+            Some(status) => format!("The model's provider answered {status}: {message}"),
+            None => format!("The model's provider failed: {message}"),
         };
         match status {
             // These messages quote parts of the key, or the role.
@@ -61,11 +60,12 @@ impl ModelError {
         }
     }
 
-    pub(crate) fn without(self, secret: Option<&str>) -> Self {
+    /// Takes out the key and then shortens, since a key that is cut would not be found.
+    pub(crate) fn fit_to_show(self, key: Option<&str>) -> Self {
         let clean = |message: String| {
-            secret
-                .filter(|secret| secret.len() >= 8)
-                .map_or(message.clone(), |secret| message.replace(secret, "…"))
+            let key = key.filter(|key| key.len() >= 8);
+            let message = key.map(|key| message.replace(key, "…")).unwrap_or(message);
+            message.chars().take(LONGEST_MESSAGE).collect()
         };
         match self {
             Self::Passing(message, wait) => Self::Passing(clean(message), wait),

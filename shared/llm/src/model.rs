@@ -32,7 +32,8 @@ impl Model {
         &self.target.full_name
     }
 
-    /// Once any text has been passed on, a failure is final: text is never repeated.
+    /// Nothing is repeated: once any text has been passed on, a failure is final, and once any
+    /// reasoning has, that of later attempts is dropped.
     pub async fn ask(
         &self,
         request: &Request<'_>,
@@ -43,12 +44,18 @@ impl Model {
             body.extend(self.options.clone());
         }
         let body = bytes::Bytes::from(body.to_string());
-        let mut attempt = 0;
+        let (mut attempt, mut reasoned_in) = (0, None);
         loop {
             let mut has_spoken = false;
             let outcome = self
                 .attempt(body.clone(), |delta| {
-                    has_spoken |= matches!(delta, Delta::Text(_));
+                    match delta {
+                        Delta::Text(_) => has_spoken = true,
+                        Delta::Reasoning(_) if *reasoned_in.get_or_insert(attempt) < attempt => {
+                            return;
+                        }
+                        Delta::Reasoning(_) => {}
+                    }
                     on_delta(delta);
                 })
                 .await;
@@ -66,7 +73,7 @@ impl Model {
                     return Err(ModelError::Lasting(ModelError::ContextTooLong.to_string()));
                 }
                 outcome => {
-                    return outcome.map_err(|error| error.without(self.target.key.as_deref()));
+                    return outcome.map_err(|error| error.fit_to_show(self.target.key.as_deref()));
                 }
             }
         }
@@ -130,8 +137,7 @@ impl Model {
         {
             return Ok(response);
         }
-        let wait = header("retry-after")
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok());
+        let wait = header("retry-after").and_then(time_to_wait);
         let bytes: Vec<_> = wire::chunks(response).try_collect().await.unwrap_or_default();
         let body: Value = serde_json::from_slice(&bytes.concat()).unwrap_or_default();
         if status.is_success() && body.get("error").is_none() {
@@ -144,5 +150,13 @@ impl Model {
             &body,
             wait,
         ))
+    }
+}
+
+/// `Retry-After` is a number of seconds or a date.
+fn time_to_wait(header: &str) -> Option<Duration> {
+    match chrono::DateTime::parse_from_rfc2822(header) {
+        Ok(moment) => (moment.to_utc() - chrono::Utc::now()).to_std().ok(),
+        Err(_) => Duration::try_from_secs_f64(header.parse().ok()?).ok(),
     }
 }

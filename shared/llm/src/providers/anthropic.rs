@@ -38,8 +38,9 @@ impl Provider for Anthropic {
         {
             last["cache_control"] = cached.clone();
         }
+        // The API has no temperature.
         compact(json!({
-            "model": target.model, "stream": true, "max_tokens": MOST_TOKENS, "temperature": target.temperature,
+            "model": target.model, "stream": true, "max_tokens": MOST_TOKENS,
             "system": [{"type": "text", "text": request.system, "cache_control": cached}],
             "tools": tools, "messages": messages,
         }))
@@ -63,7 +64,7 @@ impl Provider for Anthropic {
             block["type"].as_str().unwrap_or_default(),
         ) {
             ("content_block_start", "tool_use") => {
-                drop(draft.start_call(position, &block["id"], &block["name"]))
+                draft.start_call(position, &block["id"], &block["name"]);
             }
             ("content_block_start", "thinking" | "redacted_thinking") => {
                 draft.extras.push(block.clone())

@@ -103,10 +103,11 @@ impl Chat {
 /// name after whole arguments, starts a new call.
 fn read_call(piece: &Value, draft: &mut Draft) {
     let (position, id, name) = (piece["index"].as_u64(), &piece["id"], &piece["function"]["name"]);
+    let arguments = &piece["function"]["arguments"];
     let given = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     let continues = |call: &ToolCall| {
         let is_whole = || serde_json::from_str::<serde::de::IgnoredAny>(&call.arguments).is_ok();
-        let has_arguments = !matches!(piece["function"]["arguments"].as_str(), Some(""));
+        let has_arguments = !(arguments.is_null() || arguments == "");
         let renamed = given(name).is_some_and(|name| {
             !call.name.is_empty() && (name != call.name || has_arguments && is_whole())
         });
@@ -116,7 +117,7 @@ fn read_call(piece: &Value, draft: &mut Draft) {
         .call_at(position)
         .filter(|&index| continues(&draft.reply.calls[index]))
         .unwrap_or_else(|| draft.start_call(position, id, name));
-    draft.add_arguments(index, &piece["function"]["arguments"]);
+    draft.add_arguments(index, arguments);
     let call = &mut draft.reply.calls[index];
     for (known, value) in [(&mut call.id, id), (&mut call.name, name)] {
         if known.is_empty() {

@@ -43,6 +43,9 @@ impl Provider for Responses {
             {
                 draft.extras.push(json!({"type": "reasoning", "id": item["id"], "summary": item["summary"], "encrypted_content": item["encrypted_content"]}));
             }
+            "response.output_item.done" if item["phase"].is_string() => {
+                draft.extras.push(json!({"phase": item["phase"]}));
+            }
             end @ ("response.completed" | "response.incomplete") => {
                 let usage = &data["response"]["usage"];
                 draft.set_usage(&[&usage["input_tokens"]], &usage["output_tokens"]);
@@ -74,8 +77,11 @@ fn items(target: &Target, message: &Message) -> Vec<Value> {
             vec![json!({"type": "function_call_output", "call_id": call_id, "output": content})]
         }
         Message::Assistant { text, calls, extras } => {
-            let reasoning = target.own_extras(extras).unwrap_or_default().iter().cloned();
-            let text = (!text.is_empty()).then(|| json!({"role": "assistant", "content": text}));
+            let own = target.own_extras(extras).unwrap_or_default().iter();
+            let phase = own.clone().rev().find_map(|block| block.get("phase"));
+            let reasoning = own.filter(|block| block["type"] == "reasoning").cloned();
+            let text = (!text.is_empty())
+                .then(|| compact(json!({"role": "assistant", "content": text, "phase": phase})));
             let calls = calls.iter().map(|call| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": Value::Object(call.arguments_object()).to_string()}));
             reasoning.chain(text).chain(calls).collect()
         }

@@ -1,0 +1,77 @@
+"""One scripted server that stands in for every vendor, each under a path of its own."""
+
+import json
+from dataclasses import dataclass
+from types import ModuleType
+
+from harness import ModelRequest, Raw, ScriptedModel, Status
+from harness.model import Handler
+
+from .apis import anthropic, bedrock, chat, responses
+
+APIS = {
+    "completions": chat,
+    "responses": responses,
+    "messages": anthropic,
+    "converse-stream": bedrock,
+}
+
+
+@dataclass(frozen=True)
+class Provider:
+    model: str
+    api: ModuleType
+
+
+PROVIDERS = {
+    "chat": Provider("openrouter/vendor/thinker", chat),
+    "responses": Provider("openai/gpt-5-mini", responses),
+    "anthropic": Provider("anthropic/claude-sonnet-4-5", anthropic),
+    "bedrock": Provider("bedrock/us.amazon.nova-pro-v1:0", bedrock),
+}
+
+
+@dataclass
+class VendorRequest(ModelRequest):
+    path: str
+    raw: bytes
+
+    @property
+    def api(self):
+        return APIS[self.path.rpartition("/")[2]]
+
+    @property
+    def transcript(self):
+        return list(self.api.transcript(self))
+
+
+class Vendors(ScriptedModel):
+    def __init__(self):
+        super().__init__()
+        self.RequestHandlerClass = VendorHandler
+        origin = self.url.removesuffix("/v1")
+        self.env = {
+            "SIDEMAN_MODEL": "openai/gpt-4o-mini",
+            "OPENAI_API": "responses",
+            "OLLAMA_HOST": f"{origin}/ollama",
+            "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": f"{origin}/bedrock",
+            "AWS_SESSION_TOKEN": bedrock.SESSION_TOKEN,
+        }
+        for vendor in ("openai", "openrouter", "anthropic", "gemini"):
+            self.env[f"{vendor.upper()}_BASE_URL"] = f"{origin}/{vendor}"
+            self.env[f"{vendor.upper()}_API_KEY"] = f"dummy-key-for-{vendor}"
+
+    def say(self, api, *steps, **options):
+        """Queues a reply in that API's wire format."""
+        self.reply(*map(Raw, api.frames(steps, **options)))
+
+
+class VendorHandler(Handler):
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        match self.server.steps_for(VendorRequest(json.loads(raw), headers, self.path, raw)):
+            case [Status() as status]:
+                self.refuse(status)
+            case steps:
+                self.stream(steps)
