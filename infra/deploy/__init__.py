@@ -1,5 +1,6 @@
 """What `make deploy`, `make secret`, `make rotate` and `make dist` run. See docs/deploy.md."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -13,7 +14,8 @@ class DeployError(Exception):
 def run(*command: str | Path) -> None:
     """Runs a tool in the checkout, with its output left on the terminal."""
     try:
-        subprocess.run(command, cwd=CHECKOUT, check=True)
+        variables = os.environ | {"SAM_CLI_TELEMETRY": "0"}
+        subprocess.run(command, cwd=CHECKOUT, env=variables, check=True)
     except FileNotFoundError:
         raise DeployError(f"`{command[0]}` is not installed.") from None
     except subprocess.CalledProcessError:

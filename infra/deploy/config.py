@@ -8,40 +8,8 @@ from urllib.parse import urlsplit
 
 from dotenv.parser import parse_stream
 
-from . import DeployError, parameters
+from . import CHECKOUT, DeployError, parameters
 
-# The functions' variables that are not template parameters. They are kept in the secret.
-STORED = {
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_BASE_URL",
-    "DATABASE_URL",
-    "GEMINI_API_KEY",
-    "OLLAMA_HOST",
-    "OPENAI_API",
-    "OPENAI_API_KEY",
-    "OPENAI_BASE_URL",
-    "OPENROUTER_API_KEY",
-    "SIDEMAN_AUDIT_DAYS",
-    "SIDEMAN_CA_FILE",
-    "SIDEMAN_DB_CONNECTIONS",
-    "SIDEMAN_EXPORT_ROWS",
-    "SIDEMAN_HEARTBEAT_SECONDS",
-    "SIDEMAN_HISTORY_DAYS",
-    "SIDEMAN_LEASE_SECONDS",
-    "SIDEMAN_MAX_PAGE_STEPS",
-    "SIDEMAN_MAX_TOOL_CALLS",
-    "SIDEMAN_MODELS",
-    "SIDEMAN_MODEL_HISTORY_BYTES",
-    "SIDEMAN_MODEL_RESULT_BYTES",
-    "SIDEMAN_MODEL_SILENCE_SECONDS",
-    "SIDEMAN_QUERY_SECONDS",
-    "SIDEMAN_SITE_SECONDS",
-    "SIDEMAN_SYNC_SECONDS",
-    "SIDEMAN_TEMPERATURE",
-    "SIDEMAN_TOKENS_PER_DAY",
-    "SIDEMAN_TOOLS",
-    "SIDEMAN_TURNS_PER_MINUTE",
-}
 # A shared secret left in the file would undo a rotation at the next deployment.
 MANAGED = {
     "SIDEMAN_HISTORY_TABLE",
@@ -70,21 +38,29 @@ def read_config(path: Path) -> Config:
         raise DeployError(f"Set AWS_REGION in {path} to the database's region, such as eu-west-1.")
 
     by_variable = {parameters.variable_name(name): name for name in parameters.declared()}
+    stored = function_variables() - MANAGED
     config = Config(stack, region, {}, {})
     for name, value in variables.items():
         if name in by_variable:
             config.parameters[by_variable[name]] = value
         elif re.fullmatch("DATABASE_URL(_[A-Z0-9_]+)?", name):
             config.stored[name] = value and checked_database_url(name, value)
-        elif name in STORED:
+        elif name in stored:
             config.stored[name] = value
         elif name in MANAGED:
             raise DeployError(f"The deployment sets {name} itself. Take it out of {path}.")
         else:
-            known = [*by_variable, *STORED, "SIDEMAN_STACK", "AWS_REGION"]
+            known = [*by_variable, *sorted(stored), "SIDEMAN_STACK", "AWS_REGION"]
             hint = "".join(f" Did you mean {n}?" for n in get_close_matches(name.upper(), known, 1))
             raise DeployError(f"{name} in {path} is not a setting.{hint}")
     return config
+
+
+def function_variables() -> set[str]:
+    """The names in the source that is about to be built, so that no list here can fall behind."""
+    sources = [*CHECKOUT.glob("shared/*/src/**/*.rs"), *CHECKOUT.glob("functions/*/src/**/*.rs")]
+    name = re.compile(r'"((?:SIDEMAN|OPENAI|OPENROUTER|ANTHROPIC|GEMINI|OLLAMA|DATABASE)_[A-Z_]+)"')
+    return {found for source in sources for found in name.findall(source.read_text("utf-8"))}
 
 
 def read_variables(path: Path) -> dict[str, str]:

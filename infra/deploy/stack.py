@@ -38,7 +38,7 @@ class Stack:
             secret.update(config.stored)
             self._apply(values | {"SecretArn": secret.arn})
             _, outputs = self._describe()
-            self._upload(Path(component), outputs["ComponentBucket"])
+            self.upload(Path(component), outputs["ComponentBucket"])
         return outputs
 
     def _describe(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -67,7 +67,7 @@ class Stack:
             *("--parameter-overrides", *(f'{name}="{value}"' for name, value in values.items())),
         )
 
-    def _upload(self, folder: Path, bucket: str) -> None:
+    def upload(self, folder: Path, bucket: str) -> None:
         """The loader goes last, as it names the rest. Old files stay for pages that are open."""
         s3 = self._session.client("s3")
         for file in sorted(folder.iterdir(), key=lambda file: file.name == LOADER):

@@ -1,9 +1,10 @@
-"""Serves a stack's REST API on loopback, by its translated routes and from the real binaries."""
+"""Serves a stack on loopback: its bucket, and its translated routes from the real binaries."""
 
 import json
 import threading
 from collections.abc import Mapping
 from contextlib import ExitStack
+from fnmatch import fnmatch
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -36,6 +37,10 @@ class Gateway(ThreadingHTTPServer):
         self.stack = stack
         self.site = site
         self.paths = aws.properties(stack, "Api")["Body"]["paths"]
+        self.s3 = aws.client("s3")
+        self.bucket = aws.outputs(stack)["ComponentBucket"]
+        (static,) = aws.properties(stack, "Distribution")["DistributionConfig"]["CacheBehaviors"]
+        self.bucket_paths = static["PathPattern"]
         self.one_at_a_time = threading.Lock()
         with ExitStack() as started:
             self.functions = {
@@ -68,7 +73,16 @@ class Handler(BaseHTTPRequestHandler):
     server: Gateway
     disable_nagle_algorithm = True
 
+    def send_file(self) -> None:
+        file = self.server.s3.get_object(Bucket=self.server.bucket, Key=self.path[1:])
+        self.send_response_only(200)
+        self.send_header("Content-Type", file["ContentType"])
+        self.end_headers()
+        self.wfile.write(file["Body"].read())
+
     def invoke(self) -> None:
+        if fnmatch(self.path, self.server.bucket_paths):
+            return self.send_file()
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         route = integration(self.server.paths, self.command, self.path)
         if not route:

@@ -4,9 +4,11 @@ It takes too long for `make test`, which does not collect this file.
 """
 
 import io
+import json
 import os
 import subprocess
 import sys
+import time
 import zipfile
 
 import pytest
@@ -21,6 +23,13 @@ SIDEMAN_MODEL=bedrock/eu.amazon.nova-pro-v1:0
 SIDEMAN_ALLOWED_ORIGINS=https://a.example.com, https://b.example.com
 DATABASE_URL=postgres://agent:db-password@db.example.com/shop
 """
+
+
+@pytest.fixture(autouse=True)
+def sam_stays_local(tmp_path, monkeypatch):
+    """The SAM CLI looks for a newer version of itself unless it has done so this week."""
+    (tmp_path / "metadata.json").write_text(json.dumps({"lastVersionCheck": time.time()}))
+    monkeypatch.setenv("__SAM_CLI_APP_DIR", str(tmp_path))
 
 
 def test_deploying_twice_and_running_what_was_uploaded(aws, tmp_path):

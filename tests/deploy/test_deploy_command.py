@@ -149,3 +149,9 @@ def test_another_stack_of_the_same_name_is_left_alone(aws, operator):
     aws.client("cloudformation").create_stack(StackName=operator.stack, TemplateBody=other)
     with pytest.raises(DeployError, match="is not Sideman's"):
         operator.make("deploy", FIRST)
+
+
+def test_the_sam_cli_is_told_to_send_no_telemetry(monkeypatch, capfd):
+    monkeypatch.setenv("SAM_CLI_TELEMETRY", "1")
+    packages.run("printenv", "SAM_CLI_TELEMETRY")
+    assert capfd.readouterr().out == "0\n"

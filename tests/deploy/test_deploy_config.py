@@ -2,6 +2,7 @@ import re
 
 import pytest
 from harness import CHECKOUT
+from local_aws import source_template
 
 from infra.deploy import DeployError, config, packages, parameters
 
@@ -89,14 +90,16 @@ def test_the_example_is_valid_with_its_options_on(tmp_path):
     assert parameters.resolve(given, {})["SecurityGroupIds"] == "sg-0a1b2c3d"
 
 
-def test_the_file_takes_every_variable_that_the_functions_read():
-    sources = [*CHECKOUT.glob("shared/*/src/**/*.rs"), *CHECKOUT.glob("functions/*/src/**/*.rs")]
-    names = r'"((?:SIDEMAN|OPENAI|OPENROUTER|ANTHROPIC|GEMINI|OLLAMA|DATABASE)_[A-Z_]*[A-Z])"'
-    read = {name for source in sources for name in re.findall(names, source.read_text())}
-    in_template = set(map(parameters.variable_name, parameters.declared()))
-    assert {name for name in read if not name.startswith("DATABASE_URL_")} - in_template == (
-        config.STORED | config.MANAGED
-    ), "update STORED in infra/deploy/config.py"
+def test_the_file_takes_every_documented_variable_of_the_functions():
+    manual = (CHECKOUT / "docs" / "configuration.md").read_text()
+    documented = set(re.findall(r"^\| `(?!AWS_)([A-Z_]+)`", manual, re.MULTILINE))
+    assert {"SIDEMAN_TURNS_PER_MINUTE", "SIDEMAN_MODELS"} < documented
+    assert documented <= config.function_variables()
+
+
+def test_the_template_sets_only_variables_that_the_functions_read():
+    variables = source_template()["Globals"]["Function"]["Environment"]["Variables"]
+    assert variables.keys() < config.function_variables()
 
 
 def test_a_binary_that_needs_a_newer_glibc_is_refused():

@@ -8,6 +8,8 @@ from gateway import start_function
 from harness import SECRET, Call, Events, Gate, Status, Usage, access_key, new_id, read_events
 from harness.clients import AG_UI, AGENT, EXPORT, HISTORY, MCP, STREAM, THREADS, http_client
 
+from infra.deploy.stack import Stack
+
 COUNT = {"app_label": "shop", "model": "Order"}
 KEY = {"X-MCP-Access-Key": access_key("admin")}
 
@@ -111,7 +113,9 @@ def test_cors_lets_in_the_sites_origins_only(api, path):
         for response in (preflight, refusal):
             expected = origin if allowed else None
             assert response.headers.get("Access-Control-Allow-Origin") == expected
-        assert "content-type" in preflight.headers["Access-Control-Allow-Headers"].lower()
+        assert (
+            "content-type" in preflight.headers.get("Access-Control-Allow-Headers", "")
+        ) == allowed
 
 
 def test_the_synchronous_route_answers_before_lambda_would_kill_it(aws, api, model):
@@ -149,12 +153,15 @@ def test_a_result_too_large_for_lambda_is_refused_by_name(api):
         api.site.orm("Order.objects.filter(pk=1).update(notes='')")
 
 
-def test_the_doctor_finds_every_link_sound(api, model):
+def test_the_doctor_finds_every_link_sound(aws, api, model, tmp_path):
     def respond(request):
         return ["Done."] if request.results else [Call(next(iter(request.tools)))]
 
     model.respond = respond
-    assert "stream" in api.site.manage("sideman_doctor").lower()
+    (tmp_path / "loader.js").write_text("export {}")
+    Stack(aws.session, api.stack).upload(tmp_path, api.bucket)
+    report = api.site.manage("sideman_doctor").splitlines()
+    assert [line.split()[0] for line in report] == ["ok"] * 10
 
 
 def test_logs_feed_the_metrics_and_hold_no_secret_question_or_row(api, admin, model):

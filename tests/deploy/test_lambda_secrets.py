@@ -1,5 +1,6 @@
 """The functions' use of Secrets Manager, and a rotation with traffic at every stage of it."""
 
+import json
 import time
 from datetime import timedelta
 
@@ -101,7 +102,17 @@ def test_a_function_with_no_readable_secret_says_so_and_recovers(aws, api, model
 
 def test_the_templates_role_is_enough_for_a_turn(aws, api, model):
     """Here moto checks each request's signature, and its action against the role's policy."""
-    role = aws.properties(api.stack, "StreamFunction")["Role"]
+    declared = aws.properties(api.stack, "FunctionRole")
+    # moto cannot tell which table or secret a request names. test_template.py checks those.
+    allowed = [
+        statement | {"Resource": "*"}
+        for statement in declared["Policies"][0]["PolicyDocument"]["Statement"]
+        if statement["Effect"] == "Allow"
+    ]
+    iam, trust = aws.client("iam"), json.dumps(declared["AssumeRolePolicyDocument"])
+    role = iam.create_role(RoleName="function", AssumeRolePolicyDocument=trust)["Role"]["Arn"]
+    policy = json.dumps({"Version": "2012-10-17", "Statement": allowed})
+    iam.put_role_policy(RoleName="function", PolicyName="function", PolicyDocument=policy)
     given = aws.client("sts").assume_role(RoleArn=role, RoleSessionName="function")["Credentials"]
     credentials = {
         "AWS_ACCESS_KEY_ID": given["AccessKeyId"],
