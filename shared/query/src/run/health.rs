@@ -47,7 +47,13 @@ impl Databases {
         session.finish().await;
         let writes = |right: &Value| {
             let right = right.to_string();
-            let privileges = right.split(" ON ").next().unwrap_or_default();
+            let (privileges, object) = right.split_once(" ON ").unwrap_or((&right, ""));
+            // MariaDB is installed with scratch databases that everyone may write to.
+            if object.starts_with("`test`.* TO PUBLIC")
+                || object.starts_with(r"`test\_%`.* TO PUBLIC")
+            {
+                return false;
+            }
             ["ALL PRIVILEGES", "INSERT", "UPDATE", "DELETE", "DROP", "ALTER"]
                 .iter()
                 .any(|word| privileges.contains(word))
