@@ -59,6 +59,7 @@ servers() {
     PATH="$PATH:/usr/sbin"
     debian_packages \
         "has chromium || has google-chrome" chromium \
+        "has chromium-headless-shell || has google-chrome" chromium-headless-shell \
         "has initdb || ls /usr/lib/postgresql/*/bin/initdb" postgresql \
         "has pgbouncer" pgbouncer \
         "has mariadbd" mariadb-server \

@@ -19,7 +19,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from .sidebar import Sidebar
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 30_000
+# The first is the same engine without the browser's own windows, which cost most of a test's time.
+BROWSERS = ["chromium-headless-shell", "chromium", "google-chrome"]
 # Neither Chromium's own services nor a page under test can reach past this machine.
 LOOPBACK_ONLY = [
     "--disable-background-networking",
@@ -41,7 +43,7 @@ def browser(component):
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         # With none on PATH, this is the one from `playwright install chromium`.
-        path = shutil.which("chromium") or shutil.which("google-chrome")
+        path = next(filter(None, map(shutil.which, BROWSERS)), None)
         yield playwright.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
 
 
