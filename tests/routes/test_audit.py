@@ -63,11 +63,14 @@ def test_confirmations_are_recorded(admin, model, thread):
     asked = interrupt(admin.run(thread, tools=[FILL_FIELD], messages=[filled]))
     admin.run(thread, resume=decision(asked["id"], False))
 
-    calls = [call for record in of_thread(admin, thread) for call in record["calls"]]
-    decided = {call["name"]: call for call in calls if "decision" in call}
-    assert decided["fill_field"]["decision"] == "approved"
-    assert decided["fill_field"]["summary"] == "Set notes?"
-    assert decided["refund_order"]["decision"] == "declined"
+    calls = [call for record in reversed(of_thread(admin, thread)) for call in record["calls"]]
+    assert [(call["name"], call["decision"]) for call in calls] == [
+        ("fill_field", "pending"),
+        ("fill_field", "approved"),
+        ("refund_order", "pending"),
+        ("refund_order", "declined"),
+    ]
+    assert calls[1]["summary"] == "Set notes?"
 
 
 def test_mcp_calls_are_recorded(admin, stack):

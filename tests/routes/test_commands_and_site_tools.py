@@ -13,8 +13,9 @@ def superuser(extended):
 
 def test_the_model_sees_each_commands_help_and_arguments(superuser):
     description = repr(superuser.tools()["execute_command"])
-    assert "Print words back." in description
-    assert "How often to print them." in description
+    assert "Print words back" in description
+    described = superuser.call("execute_command", command="echo", options={"help": True})
+    assert "How often to print them." in repr(described["arguments"])
 
 
 def test_arguments_reach_a_command_as_text(superuser):

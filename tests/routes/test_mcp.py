@@ -18,14 +18,13 @@ from mcp.client.streamable_http import streamable_http_client
 CONFORMANCE = Path(__file__).with_name("node") / "node_modules" / ".bin" / "conformance"
 DEPLOYED_HOST = "abc123.execute-api.eu-west-1.amazonaws.com"
 
-# The others need resources, prompts, logging, sampling or tools that return media.
+# The others need sessions, resources, prompts, logging, sampling or tools that return media.
 SCENARIOS = [
     "server-initialize",
     "ping",
     "tools-list",
     "tools-call-simple-text",
     "tools-call-error",
-    "server-sse-multiple-streams",
 ]
 
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::header;
+use axum::http::{HeaderValue, Uri, header};
+use axum::response::IntoResponse;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -18,7 +19,7 @@ use serde_json::{Value, json};
 use sideman_agent::{Agent, Code, Refusal, Route, Trail};
 use sideman_site::Access;
 use sideman_tools::{Output, ToolError};
-use sideman_web::{Incoming, Logins};
+use sideman_web::{Incoming, Logins, Rejection};
 use tokio::time::Instant;
 use tracing::Instrument;
 
@@ -26,17 +27,20 @@ use crate::Answer;
 
 pub(crate) async fn serve(State(state): State<sideman_web::State>, request: Request) -> Answer {
     let incoming = Incoming::read(&state, request).await?;
-    let access = incoming.log_in(Logins::KeyOrBearer, None).await?;
+    let access = match incoming.log_in(Logins::KeyOrBearer, None).await {
+        Err(refusal) if refusal.code == Code::Unauthorized => {
+            let challenge = [(header::WWW_AUTHENTICATE, "Bearer realm=\"sideman\"")];
+            return Ok((challenge, Rejection(refusal)).into_response());
+        }
+        outcome => outcome?,
+    };
     // MCP asks servers to check Origin, against DNS rebinding. Host is whatever CloudFront sends.
-    if incoming
-        .parts
-        .headers
-        .get(header::ORIGIN)
-        .is_some_and(|origin| !incoming.app.allows_origin(origin))
+    if let Some(origin) = incoming.parts.headers.get(header::ORIGIN)
+        && !incoming.app.allows_origin(origin)
+        && !is_loopback(origin)
     {
-        return Err(Code::Forbidden
-            .because("This origin is not in SIDEMAN_ALLOWED_ORIGINS.")
-            .into());
+        let why = "This origin is not in SIDEMAN_ALLOWED_ORIGINS.";
+        return Err(Code::Forbidden.because(why).into());
     }
     let deadline = incoming.deadline(Some(incoming.app.sync_time));
     let server = Server {
@@ -59,6 +63,11 @@ pub(crate) async fn serve(State(state): State<sideman_web::State>, request: Requ
         .handle(Request::from_parts(incoming.parts, Body::from(incoming.body)))
         .await
         .map(Body::new))
+}
+
+fn is_loopback(origin: &HeaderValue) -> bool {
+    Uri::try_from(origin.as_bytes())
+        .is_ok_and(|origin| matches!(origin.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
 }
 
 #[derive(Clone)]

@@ -36,6 +36,8 @@ pub struct Limits {
     pub index_bytes: usize,
     /// If set, the only tools that the model is offered.
     pub offered_tools: Option<Vec<String>>,
+    /// What a request may name as its model.
+    pub models: Vec<String>,
 }
 
 impl Agent {
@@ -59,6 +61,7 @@ impl Agent {
                 stored_result_bytes: settings.number("SIDEMAN_STORED_RESULT_BYTES", 100 << 10)?,
                 index_bytes: settings.number("SIDEMAN_INDEX_BYTES", 1200)?,
                 offered_tools: settings.list("SIDEMAN_TOOLS"),
+                models: settings.list("SIDEMAN_MODELS").unwrap_or_default(),
             },
         })
     }
@@ -92,7 +95,12 @@ impl Agent {
     fn choose_model(&self, access: &Access, input: &Input) -> Result<Option<Model>, Refusal> {
         let name = input.model.as_deref().map(str::trim).filter(|name| !name.is_empty());
         if let Some(name) = name.filter(|name| !self.models.allows(name, access.user().superuser)) {
-            return Err(Code::Forbidden.because(format!("You may not choose the model '{name}'. SIDEMAN_MODELS lists those that can be chosen.")));
+            let choices = match self.limits.models.as_slice() {
+                [] => "Only superusers may, unless SIDEMAN_MODELS lists it.".to_owned(),
+                listed => format!("The choices are {}.", listed.join(", ")),
+            };
+            let why = format!("You may not choose the model '{name}'. {choices}");
+            return Err(Code::Forbidden.because(why));
         }
         let model = input.command.is_none().then(|| self.models.model(name)).transpose();
         model.map_err(|error| Code::NoModel.because(error.0))

@@ -8,13 +8,12 @@ use crate::{Definition, ToolError};
 
 type Result<T> = std::result::Result<T, ToolError>;
 
-const ALIASES: [(&str, &str); 7] = [
+const ALIASES: [(&str, &str); 6] = [
     ("app", "app_label"),
     ("filters", "filter"),
     ("model_name", "model"),
     ("ordering", "order_by"),
     ("id", "pk"),
-    ("where", "filter"),
     ("excludes", "exclude"),
 ];
 
@@ -52,6 +51,9 @@ fn unknown_argument(definition: &Definition, known: &[&str], name: &str) -> Tool
             if !known.contains(&"metrics") =>
         {
             "For groups, sums and distinct values, use aggregate_model.".into()
+        }
+        "where" if known.contains(&"filter") => {
+            "Give filter, an object of Django lookups such as {\"total__gt\": 5}.".into()
         }
         "order_by" | "limit" | "fields" if definition.name == "count_model" => {
             "Leave it out to count, or use query_model for rows.".into()

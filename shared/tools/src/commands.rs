@@ -3,13 +3,13 @@
 use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 use sideman_query::{excerpt, suggestion};
-use sideman_site::Access;
+use sideman_site::{Access, Command};
 
 use crate::arguments::Arguments;
 use crate::tool::reject;
 use crate::{Context, Definition, Need, Output, Tool, ToolError};
 
-/// Past this, the description holds only names, and a command's help is given on request.
+/// Past this, the description says less of each command, and the rest is given on request.
 const HELP_BYTES: usize = 700;
 
 pub(crate) struct ExecuteCommand;
@@ -21,15 +21,17 @@ impl Tool for ExecuteCommand {
         if commands.is_empty() || !access.user().superuser {
             return None;
         }
-        let help: Vec<_> = commands
-            .iter()
-            .map(|(name, command)| format!("{name}: {} {}", command.help, command.arguments))
-            .collect();
-        let help = Some(help.join("\n")).filter(|help| help.len() <= HELP_BYTES);
-        let description = format!(
-            "Run a management command. {}",
-            help.as_deref().unwrap_or("options {\"help\":true} describes one.")
-        );
+        let lines = |line: fn(&Command) -> String| {
+            let lines =
+                commands.iter().map(|(name, command)| format!("\n{name}: {}", line(command)));
+            Some(lines.collect::<String>()).filter(|lines| lines.len() <= HELP_BYTES)
+        };
+        let help = lines(|command| format!("{} {}", command.help, command.arguments))
+            .unwrap_or_else(|| {
+                let purposes = lines(|command| first_sentence(&command.help).to_owned());
+                format!(" options {{\"help\":true}} describes one.{}", purposes.unwrap_or_default())
+            });
+        let description = format!("Run a management command.{help}");
         let names: Vec<_> = commands.keys().collect();
         let properties = json!({"command": {"type": "string", "enum": names}, "args": {"type": "array", "items": {"type": "string"}}, "options": {"type": "object"}});
         Some(
@@ -74,6 +76,14 @@ impl Tool for ExecuteCommand {
         output.meta.truncated = truncated;
         Ok(output)
     }
+}
+
+fn first_sentence(help: &str) -> &str {
+    help.split(['\n', '('])
+        .next()
+        .and_then(|line| line.split(". ").next())
+        .unwrap_or_default()
+        .trim()
 }
 
 struct Call {

@@ -10,9 +10,17 @@ use crate::tool::reject;
 
 const LIKELIEST: usize = 8;
 
-/// The models worth listing: automatic link tables are reached through their relations.
+/// The models worth listing. Automatic link tables are reached through their relations, and staff
+/// meet the admin's log only as a record's history, unless it has an admin of its own.
 pub fn browsable(access: &Access) -> impl Iterator<Item = Table<'_>> {
-    access.tables().filter(|table| !table.model().is("auto_created"))
+    let is_only_history = |table: &Table| {
+        table.label() == "admin.logentry"
+            && table.model().admin.is_none()
+            && !access.user().superuser
+    };
+    access
+        .tables()
+        .filter(move |table| !table.model().is("auto_created") && !is_only_history(table))
 }
 
 /// Each readable field and relation: `{"name", "kind", "choices"?, "model"?}`.
