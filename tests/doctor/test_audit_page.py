@@ -4,7 +4,8 @@ import csv
 import shutil
 
 import pytest
-from harness import Call
+from browser.conftest import BROWSERS, LOOPBACK_ONLY
+from harness import Call, Status
 from playwright.sync_api import expect, sync_playwright
 
 FORMULA = '=HYPERLINK("x") <img src=x>, é\nsecond line'
@@ -14,8 +15,8 @@ FORMULA = '=HYPERLINK("x") <img src=x>, é\nsecond line'
 def browser():
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("google-chrome")
-        yield playwright.chromium.launch(executable_path=path)
+        path = next(filter(None, map(shutil.which, BROWSERS)), None)
+        yield playwright.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
 
 
 @pytest.fixture
@@ -47,12 +48,14 @@ def test_real_turns_are_listed_filtered_and_exported(launch, model, open_admin):
     model.reply(Call("count_model", app_label="shop", model="Order"))
     model.respond = lambda request: ["Done."]
     stack.user("rep").stream(FORMULA)
+    model.reply(Status(401))
     stack.user("clerk").stream("Hello")
 
     page = open_admin(stack.site)
     page.get_by_role("link", name="Agent audit").click()
     rows = page.locator("#audit-records tbody tr")
     expect(rows).to_contain_text(["Hello", "<img src=x>"])
+    expect(rows).to_contain_text(["failed: model", "answered"])
     page.get_by_text("count_model").click()
     expect(rows.last.get_by_text("SELECT")).to_be_visible()
 

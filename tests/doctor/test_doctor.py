@@ -42,7 +42,9 @@ def test_another_secret(stack):
 def test_a_site_that_the_functions_cannot_reach(launch, site, model):
     env = {"SIDEMAN_SITE_URL": f"{site.url}/elsewhere/"}
     report = Report(site, launch.sideman(site, model, env).url)
-    assert report.broken[0] == "site" and report["model"] == "ok", report.text
+    assert (report.broken, report["database"]) == (["site"], "skipped"), report.text
+    assert "/elsewhere/, and this site has sideman.urls at /sideman/." in report.text
+    assert "run manage.py sideman_doctor" not in report.text
 
 
 def test_another_database(launch, site, model, tmp_path):
@@ -57,6 +59,7 @@ def test_no_database(launch, site, model, tmp_path):
     env = {"DATABASE_URL": f"sqlite:///{tmp_path}/missing.sqlite3"}
     report = Report(site, launch.sideman(site, model, env).url)
     assert report.broken == ["database"], report.text
+    assert f"DATABASE_URL should name {site.database_file}." in report.text
 
 
 def test_no_history_table(launch, site, model):

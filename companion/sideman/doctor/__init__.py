@@ -11,15 +11,18 @@ from urllib.parse import urlsplit
 from django.db import connections
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Count, Max
+from django.urls import reverse
 from django.utils import timezone
 
 from sideman import manifest
 from sideman.doctor.client import Broken, Functions, WrongSecret
 
-OK, WARNING, BROKEN = "ok", "warning", "broken"
+OK, WARNING, BROKEN, SKIPPED = "ok", "warning", "broken", "skipped"
 
 # The function waits a second between its two events; a buffer delivers them together.
 _SHORTEST_GAP_SECONDS = 0.2
+# The functions word their errors for someone in the chat.
+_RUN_THE_DOCTOR = ", or run manage.py sideman_doctor"
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,25 @@ def examine(origin: str) -> Iterator[Finding]:
         return
     yield from (reached, Finding("secret", OK, f"Version {facts.get('version')} accepts it."))
 
-    def ask(name: str) -> str:
+    def ask(name: str, advice: str = "") -> str:
         answer = functions.check(name, digest)
         if not answer["ok"]:
-            raise Broken(answer["message"])
+            raise Broken(f"{answer['message'].replace(_RUN_THE_DOCTOR, '')} {advice}".strip())
         return answer["message"]
 
-    yield _attempt("site", lambda: ask("site"))
-    yield from _databases(functions, digest)
-    yield _attempt("history", lambda: ask("history"))
+    site_url, mounted = facts.get("site_url", ""), reverse("sideman:grant").removesuffix("grant/")
+    addresses = f"The functions call {site_url}, and this site has sideman.urls at {mounted}."
+    yield (site := _attempt("site", lambda: ask("site", addresses)))
+    if site.state == OK:
+        yield from _databases(functions, digest)
+    else:
+        yield Finding("database", SKIPPED, "The functions learn of it from the site.")
+    table = "Check that SIDEMAN_HISTORY_TABLE exists, and that the functions can reach DynamoDB."
+    yield _attempt("history", lambda: ask("history", table))
     yield _attempt("model", lambda: ask("model"))
     yield _attempt("streaming", lambda: _streaming(functions))
     yield _attempt("component", lambda: _component(functions))
-    yield _attempt("cors", lambda: _cors(functions, facts.get("site_url", "")))
+    yield _attempt("cors", lambda: _cors(functions, site_url))
 
 
 def _attempt(link: str, check: Callable[[], str]) -> Finding:
@@ -83,8 +92,11 @@ def _databases(functions: Functions, digest: str) -> Iterator[Finding]:
 
 
 def _same_database(alias: str, facts: dict[str, Any]) -> str:
+    variable = "DATABASE_URL" + ("" if alias == "default" else f"_{alias.upper()}")
     if "error" in facts:
-        raise Broken(facts["error"])
+        config = connections[alias].settings_dict
+        place = f" on {config['HOST']}" if config["HOST"] else ""
+        raise Broken(f"{facts['error']} {variable} should name {config['NAME']}{place}.")
     theirs = facts.get("migrations") or {}
     recorder = MigrationRecorder(connections[alias])
     if not recorder.has_table():
@@ -93,7 +105,6 @@ def _same_database(alias: str, facts: dict[str, Any]) -> str:
     if theirs.get("count") != ours["count"] or theirs.get("last_applied") not in _readings(
         ours["last"]
     ):
-        variable = "DATABASE_URL" + ("" if alias == "default" else f"_{alias.upper()}")
         raise Broken(
             f"{variable} is another database than the site's. It has {theirs.get('count')}"
             f" migrations, the last at {theirs.get('last_applied')};"

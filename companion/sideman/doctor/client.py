@@ -53,8 +53,9 @@ class Functions:
         if answer.get("code") == "signature":
             raise WrongSecret(_why_unsigned(response.headers["Date"]))
         if "ok" not in answer:
-            said = answer.get("error") or answer.get("message") or "which is not Sideman's answer"
-            raise Broken(f"{response.url} gave HTTP {response.status}, {said}.")
+            stranger = 'That is not Sideman\'s answer. Check SIDEMAN["URL"].'
+            said = answer.get("error") or answer.get("message") or stranger
+            raise Broken(f"{response.url} gave HTTP {response.status}. {said}")
         return answer
 
 

@@ -22,6 +22,7 @@ class Command(BaseCommand):
         styles = {
             doctor.OK: self.style.SUCCESS,
             doctor.WARNING: self.style.WARNING,
+            doctor.SKIPPED: self.style.WARNING,
             doctor.BROKEN: self.style.ERROR,
         }
         broken = []

@@ -76,6 +76,13 @@
     return element("details", "", summary, ...texts.map((text) => element("pre", "", text)));
   }
 
+  /** Any other outcome is the code of the error that ended the turn. */
+  function outcomeCell(outcome) {
+    if (["answered", "waiting", "stopped"].includes(outcome)) return element("td", "", outcome);
+    const cause = outcome === "failed" ? "" : `: ${outcome}`;
+    return element("td", "failed", `${status.dataset.turnFailed}${cause}`);
+  }
+
   function row(record) {
     const question = element("div", "question", record.question ?? "");
     const tokens = `${record.tokens?.input ?? 0} / ${record.tokens?.output ?? 0}`;
@@ -86,7 +93,7 @@
       element("td", "", record.username),
       element("td", "", record.route),
       element("td", "turn", question, ...(record.calls ?? []).map(callDetails)),
-      element("td", "", record.outcome),
+      outcomeCell(record.outcome),
       Object.assign(element("td", "number", tokens), { title: record.model ?? "" }),
     );
   }
