@@ -1,7 +1,7 @@
 /** Turns a name or a key into one of an autocomplete's choices, which only the server knows. */
 
 import { type Choice, matching, normalise, pick } from "./choices";
-import { one } from "./dom";
+import { one, parsePage } from "./dom";
 import { type Field, ROW_INDEX } from "./fields";
 import type { Page } from "./page";
 import { quoteKey } from "./urls";
@@ -89,8 +89,6 @@ async function byKey({ controls: [select] }: Field, key: string): Promise<Choice
   url.searchParams.delete("_popup");
   const response = await fetch(url);
   if (!response.ok || response.redirected) return [];
-  const sidebar = new DOMParser()
-    .parseFromString(await response.text(), "text/html")
-    .querySelector<HTMLElement>("ag-ui-chat");
+  const sidebar = (await parsePage(response)).querySelector<HTMLElement>("ag-ui-chat");
   return [{ value: key, text: JSON.parse(sidebar?.dataset.page ?? "{}").label ?? key }];
 }

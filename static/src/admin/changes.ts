@@ -2,6 +2,7 @@
 
 import type { Confirmation } from "../chat/api";
 import type { Choice } from "./choices";
+import { parsePage } from "./dom";
 import { allFields, type Field, fingerprint, forPerson, ROW_INDEX, read, TEMPLATE_ROW } from "./fields";
 import { formCount } from "./inlines";
 import { mainForm, type Page, pageKind, saveFailed } from "./page";
@@ -19,8 +20,7 @@ export const formFields = (page: Page) => allFields(page, mainForm());
 async function savedFields(page: Page): Promise<Field[]> {
   if (!page.savedForm) {
     const response = await fetch(location.href, { cache: "no-store" });
-    if (response.ok)
-      page.savedForm = mainForm(new DOMParser().parseFromString(await response.text(), "text/html"));
+    if (response.ok) page.savedForm = mainForm(await parsePage(response));
     if (response.redirected || !page.savedForm) {
       page.savedForm = undefined;
       throw new Error("This page no longer loads: the person may be logged out, or the record deleted.");

@@ -78,3 +78,9 @@ export function announceChange(control: Element): void {
 }
 
 export const sleep = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** Another page, fetched. Its inline styles are dropped first, as a strict CSP would report each one. */
+export async function parsePage(response: Response): Promise<Document> {
+  const markup = (await response.text()).replace(/<style\b.*?<\/style>/gis, "");
+  return new DOMParser().parseFromString(markup, "text/html");
+}

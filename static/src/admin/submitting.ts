@@ -66,7 +66,10 @@ function actionCard(page: Page, action: HTMLOptionElement | undefined): Confirma
   if (count !== changes.length) changes.push({ label: "…", after: page.t("and the rest") });
   return {
     kind: "commit",
-    message: page.t("Run “{action}” on {count} of {record}?", { ...names, count: count ?? page.t("all") }),
+    message: page.t("Run “{action}” on {record} ({count} selected)?", {
+      ...names,
+      count: count ?? page.t("all"),
+    }),
     changes,
   };
 }

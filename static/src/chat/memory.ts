@@ -5,6 +5,8 @@ interface State {
   open?: boolean;
   thread?: string;
   draft?: string;
+  /** The `x-summary` of each page tool seen, for calls that were made on other pages. */
+  titles?: Record<string, string | undefined>;
   /** Unfinished work, by thread. */
   tasks: Record<string, Task>;
 }

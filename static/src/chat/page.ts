@@ -1,13 +1,12 @@
 import type { Chat, Context, NavigatedCall, PageTool, Plugin } from "./api";
+import type { TabMemory } from "./memory";
 
 /** The page as the plug-ins and hooks describe it, with the defaults that api.ts promises. */
 export class Page {
-  /** The schema of every tool seen so far, for the titles of calls made on earlier pages too. */
-  readonly schemas = new Map<string, PageTool["parameters"]>();
-
   constructor(
     private readonly chat: Chat,
     private readonly plugins: Set<Plugin>,
+    private readonly memory: TabMemory,
   ) {}
 
   id(): string {
@@ -26,7 +25,8 @@ export class Page {
   async tools(): Promise<PageTool[]> {
     const all = await this.#gather((plugin) => plugin.tools?.());
     const tools = all.filter((tool) => all.find(({ name }) => name === tool.name) === tool);
-    for (const { name, parameters } of tools) this.schemas.set(name, parameters);
+    const titles = Object.fromEntries(tools.map(({ name, parameters }) => [name, parameters["x-summary"]]));
+    this.memory.update({ titles: { ...this.memory.state.titles, ...titles } });
     return tools;
   }
 

@@ -15,7 +15,7 @@ export async function start(
 ): Promise<Panel> {
   if (chat.hasAttribute("data-admin-base")) await (await import("../admin/index")).installAdmin(chat);
   const client = new Client(chat);
-  const page = new Page(chat, plugins);
+  const page = new Page(chat, plugins, memory);
   const conversation = new Conversation(chat, client, page, memory);
   const panel = new PanelView({ chat, root, memory, client, page, conversation });
   conversation.restore();

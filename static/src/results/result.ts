@@ -125,6 +125,7 @@ class Result {
     const toggleSql = () => {
       this.#showsSql = !this.#showsSql;
       this.#draw();
+      this.host.querySelector("pre")?.scrollIntoView({ block: "nearest" });
     };
     return html`<div class="actions">
       ${url ? html`<a part="open-in-admin" href=${url.href}>${t("Open in admin")}</a>` : nothing}

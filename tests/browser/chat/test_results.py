@@ -1,13 +1,23 @@
 """Tables, charts, links and downloads, checked against Django."""
 
 import csv
+import re
 
+import pytest
 from harness import Call
 from playwright.sync_api import expect
 
 
 def column(chat, place):
     return chat.part("table").locator(f"tbody td:nth-child({place})")
+
+
+def download(chat):
+    with chat.page.expect_download() as started:
+        chat.part("download").click()
+    assert re.fullmatch(r"shop\.\w+\.csv", started.value.suggested_filename)
+    with open(started.value.path(), encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
 
 
 def test_rows_make_a_table_that_sorts_links_and_comes_back(visit, stock, model):
@@ -48,13 +58,39 @@ def test_open_in_admin_shows_the_same_rows_and_the_csv_has_them_all(visit, stock
     )
     chat = visit(stock)
     chat.ask("/query shop.Order status=shipped fields=id,total limit=3")
-    with chat.page.expect_download() as download:
-        chat.part("download").click()
-    assert download.value.suggested_filename == "shop.Order.csv"
-    with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
-        assert sorted(int(row[0]) for row in list(csv.reader(file))[1:]) == sorted(keys)
+    assert sorted(int(row[0]) for row in download(chat)[1:]) == sorted(keys)
     chat.part("open-in-admin").click()
     expect(chat.page.locator(".paginator")).to_contain_text(f"{len(keys)} orders")
+
+
+@pytest.mark.parametrize("user", ["admin", "rep"])
+def test_every_link_to_the_admin_counts_the_same_rows(visit, stock, user):
+    chat, linked = visit(stock, user=user), 0
+    conditions = [
+        "",
+        "status__in=paid,unpaid gift=false",
+        "total>=100 shipped=null",
+        "status!=paid",
+    ]
+    conditions += ["created__month=3", "customer__country=France", "lines__quantity>2", "id=1"]
+    for place, condition in enumerate(conditions):
+        chat.ask(f"/count shop.Order {condition}")
+        count = chat.part("count").nth(place).inner_text()
+        for link in chat.part("result").nth(place).get_by_role("link").all():
+            changelist = chat.page.request.get(link.get_attribute("href")).text()
+            assert re.search(rf'class="paginator".*?\s{count} orders?\s', changelist, re.S), (
+                condition
+            )
+            linked += 1
+    assert linked >= 3
+
+
+def test_a_download_keeps_formulas_as_text(visit, stock):
+    stock.site.orm("Product.objects.get_or_create(sku='sum', name='=1+1', price=1)[1]")
+    chat = visit(stock)
+    chat.ask("/query shop.Product sku=sum fields=name")
+    expect(column(chat, 1)).to_have_text("=1+1")
+    assert download(chat)[1:] == [["'=1+1"]]
 
 
 def test_a_failed_download_says_why(visit, stock):

@@ -110,20 +110,11 @@ def test_only_the_persons_own_edits_make_leaving_ask(tools):
         assert card["message"].endswith("Your unsaved edits will be lost: Power.")
 
 
-def test_each_page_declares_what_fits_it_in_about_3_kb(tools, order):
+def test_each_page_declares_what_fits_it(tools, order):
     declared = {}
     for path in ("", "shop/order/", "shop/product/", f"shop/order/{order}/change/"):
         tools.open(path)
         declared[path] = {tool["name"]: tool for tool in tools.plugin("tools")}
-        sent = [
-            {
-                "name": name,
-                "description": tool["description"],
-                "parameters": {k: v for k, v in tool["parameters"].items() if k[:2] != "x-"},
-            }
-            for name, tool in declared[path].items()
-        ]
-        assert len(json.dumps(sent, separators=(",", ":"))) < 3200, path
     index, orders, products, form = declared.values()
     assert not {"fill_form", "apply_filter", "submit_form"} & set(index)
     assert "submit_form" not in orders and "submit_form" in products

@@ -4,6 +4,8 @@ import pytest
 from harness import Call, Gate
 from playwright.sync_api import expect
 
+from ..sidebar import Sidebar
+
 
 def script(model, *steps):
     for step in steps:
@@ -39,6 +41,7 @@ def create_an_order(chat, model, orm):
     chat.decide("confirm", "Save")
     chat.expect_answer("Created.")
 
+    expect(chat.part("tool").nth(3)).to_contain_text("Set lines-0-quantity")
     assert name in str(model.requests[0].messages)
     failed, _, saved = model.requests[-1].results[-3:]
     assert list(failed["errors"]) == ["lines-0-quantity"]
@@ -90,6 +93,20 @@ def test_tasks_with_a_strict_csp_and_the_agent_on_another_origin(visit, launch, 
     assert violations == []
 
 
+def test_the_second_of_two_sidebars_does_a_task_alone(visit, shop, model):
+    first = visit(shop)
+    first.page.add_init_script("""addEventListener("DOMContentLoaded", () => {
+        const other = document.querySelector("ag-ui-chat").cloneNode();
+        document.body.append(Object.assign(other, { id: "other", open: false }));
+    })""")
+    first.page.reload()
+    second = Sidebar(first.page, "#other")
+    second.open()
+    ship_three_unpaid_orders(second, model, shop.site.orm)
+    expect(first.part("welcome")).to_be_visible()
+    assert len(model.requests) == 3
+
+
 def test_a_declined_save_writes_nothing(visit, shop, model, orm, order):
     chat = visit(shop, f"/admin/shop/order/{order}/change/")
     script(model, Call("fill_form", values={"status": "paid"}), Call("submit_form"), "Left it.")
@@ -114,8 +131,8 @@ def test_a_reload_repeats_no_write(visit, shop, model, orm):
     assert gate.reached.wait(20)
     chat.page.reload()
     gate.open()
-    expect(chat.part("user")).to_have_text("Add an order")
-    chat.expect_idle()
+    chat.expect_answer("Added.")
+    expect(chat.part("user")).to_have_text("You: Add an order")
     expect(chat.part("confirmation")).to_have_count(0)
     assert orm("Order.objects.count()") == before + 1
 
@@ -151,4 +168,4 @@ def test_someone_who_may_only_view_is_offered_no_way_to_write(visit, shop, model
     assert not {"fill_form", "submit_form"} & set(model.requests[0].tools)
     state, refused = model.requests[-1].results
     assert "Status: Unpaid" in state["readonly"]
-    assert refused["error"].endswith("Valid: order")
+    assert refused["error"].endswith("Valid: order [shop.order]")

@@ -37,7 +37,7 @@ export class Log {
   }
 
   #entry(entry: Entry, live: boolean, previous?: Entry): unknown {
-    const { t, conversation, page, chat } = this.view;
+    const { t, conversation, memory, chat } = this.view;
     if (entry.kind === "call") {
       const { id, args, result, decision } = entry;
       const inputs = [
@@ -47,7 +47,7 @@ export class Log {
         decision,
         live,
         conversation.question,
-        page.schemas.size,
+        memory.state.titles,
         chat.strings,
       ];
       // A model reads schemas all the time; one is shown only to a person who asked for it.

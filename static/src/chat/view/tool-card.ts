@@ -51,11 +51,12 @@ function statusOf(call: CallEntry, live: boolean, failed: boolean, { conversatio
   return failed ? "failed" : "done";
 }
 
-function titleOf({ name, meta }: CallEntry, args: unknown, { page, t }: View): string {
+function titleOf({ name, meta }: CallEntry, args: unknown, { memory, t }: View): string {
   const values = isObject(args) ? args : {};
-  const summary = page.schemas.get(name)?.["x-summary"];
-  if (summary) return t(summary, values).replace(/\{\w+\}/g, "…");
-  const action = t(name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()));
+  const summary = memory.state.titles?.[name];
+  if (typeof summary === "string") return t(summary, values).replace(/\{\w+\}/g, "…");
+  const words = name.replace(/_model(?=_|$)/, "").replaceAll("_", " ");
+  const action = t(words.replace(/^./, (first) => first.toUpperCase()));
   const subject = meta?.model ?? values.model;
   return typeof subject === "string" ? `${action} · ${subject}` : action;
 }
