@@ -11,6 +11,8 @@ mod output;
 mod parse;
 mod plan;
 mod print;
+#[cfg(test)]
+mod properties;
 mod reader;
 mod request;
 mod run;
