@@ -4,6 +4,8 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sideman
 export PATH := $(CURDIR)/.venv/bin:$(CACHE)/uv/bin:$(PATH)
 # Trust the system's certificates, as pip, cargo and npm do behind a proxy.
 export UV_NATIVE_TLS ?= 1
+# Tests start Django hundreds of times, and each would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
 
 PYTHON := .venv/bin/python
 INSTALL := env uv pip install --python $(PYTHON)

@@ -66,7 +66,8 @@ fn run(command: &mut Command) -> io::Result<()> {
     match command.stdout(io::stderr()).status() {
         Ok(status) if status.success() => Ok(()),
         outcome => Err(io::Error::other(format!(
-            "Building the sidebar needs Node.js 20 or later and npm, and {command:?} gave {outcome:?}"
+            "Building the sidebar needs Node.js 20 or later and npm, and {command:?} gave \
+             {outcome:?}"
         ))),
     }
 }

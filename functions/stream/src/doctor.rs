@@ -1,4 +1,5 @@
-//! Two events a second apart, by which the doctor tells whether something on the way buffers streams.
+//! Two events a second apart, by which the doctor tells whether something on the way buffers
+//! streams.
 
 use std::convert::Infallible;
 use std::time::Duration;

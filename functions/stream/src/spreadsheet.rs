@@ -19,7 +19,8 @@ pub(crate) fn body(rows: &[String], columns: &[ColumnInfo], zone: chrono_tz::Tz)
 }
 
 pub(crate) fn records(records: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
-    // Every text is quoted, so that a semicolon in it starts no new cell where that is the separator.
+    // Every text is quoted, so that a semicolon in it starts no new cell where that is the
+    // separator.
     let mut writer = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .quote_style(csv::QuoteStyle::NonNumeric)

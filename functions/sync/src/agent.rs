@@ -24,9 +24,11 @@ pub(crate) async fn answer(State(state): State<sideman_web::State>, request: Req
         match tokio::time::timeout_at(deadline + GRACE, events.recv()).await {
             Ok(Some(Event::Result { .. })) => tool_calls += 1,
             Ok(Some(Event::Ended(Ending::Answer(response)))) => {
-                return ok(
-                    json!({"response": response, "tool_calls": tool_calls, "session_id": session_id}),
-                );
+                return ok(json!({
+                    "response": response,
+                    "tool_calls": tool_calls,
+                    "session_id": session_id,
+                }));
             }
             Ok(Some(Event::Ended(Ending::Failed(refusal)))) => return Err(refusal.into()),
             Ok(Some(_)) => {}

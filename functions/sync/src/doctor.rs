@@ -68,7 +68,10 @@ async fn databases(agent: &Agent, hash: &str) -> Finding {
             Ok(health) => {
                 let last_applied =
                     health.last_applied.map(|utc| utc.format("%Y-%m-%dT%H:%M:%S%.6f").to_string());
-                json!({"migrations": {"count": health.migrations, "last_applied": last_applied}, "can_write": health.can_write})
+                json!({
+                    "migrations": {"count": health.migrations, "last_applied": last_applied},
+                    "can_write": health.can_write,
+                })
             }
             Err(error) => json!({"error": error.0}),
         };
@@ -90,7 +93,12 @@ async fn model(agent: &Agent) -> Finding {
         tools: &[tool],
     };
     if model.ask(&request, drop).await?.calls.is_empty() {
-        return Err(format!("{} answered, but did not call the tool that it was asked to. Choose a model that supports tools.", model.name()).into());
+        return Err(format!(
+            "{} answered, but did not call the tool that it was asked to. Choose \
+            a model that supports tools.",
+            model.name()
+        )
+        .into());
     }
     Ok((format!("{} called a tool.", model.name()), json!({})))
 }

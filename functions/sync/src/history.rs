@@ -65,7 +65,16 @@ fn message(entry: &Entry) -> Option<Value> {
             json!({"role": "assistant", "content": content})
         }
         Entry::Assistant { content, calls, .. } => {
-            let calls: Vec<_> = calls.iter().map(|call| json!({"id": call.call.id, "name": call.call.name, "args": call.call.arguments_object()})).collect();
+            let calls: Vec<_> = calls
+                .iter()
+                .map(|call| {
+                    json!({
+                        "id": call.call.id,
+                        "name": call.call.name,
+                        "args": call.call.arguments_object(),
+                    })
+                })
+                .collect();
             json!({"role": "assistant", "content": content, "tool_calls": calls})
         }
         Entry::Tool(result) => {

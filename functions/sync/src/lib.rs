@@ -1,4 +1,5 @@
-//! The synchronous function: the agent without streaming, threads, the audit trail, MCP and the doctor.
+//! The synchronous function: the agent without streaming, threads, the audit trail, MCP and the
+//! doctor.
 
 mod agent;
 mod audit;

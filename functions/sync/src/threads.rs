@@ -44,7 +44,14 @@ async fn act(incoming: &Incoming, access: &Access, action: Action) -> Result<Val
     match action {
         Action::List => {
             let threads = agent.store.threads(&access.user().id).await?;
-            let mut listed = json!({"threads": threads.iter().map(|thread| json!({"id": thread.id, "title": thread.title, "updated": thread.updated})).collect::<Value>()});
+            let threads = threads.iter().map(|thread| {
+                json!({
+                    "id": thread.id,
+                    "title": thread.title,
+                    "updated": thread.updated,
+                })
+            });
+            let mut listed = json!({"threads": threads.collect::<Value>()});
             if let Err(why) = agent.models.model(None) {
                 listed["notice"] = why.0.into();
             }
@@ -52,7 +59,13 @@ async fn act(incoming: &Incoming, access: &Access, action: Action) -> Result<Val
         }
         Action::Get { id } => return get(incoming, access, &id).await,
         Action::Models => {
-            let describe = |table: sideman_site::Table| json!({"model": table.name(), "label": table.model().verbose_name_plural, "fields": describe_fields(table)});
+            let describe = |table: sideman_site::Table| {
+                json!({
+                    "model": table.name(),
+                    "label": table.model().verbose_name_plural,
+                    "fields": describe_fields(table),
+                })
+            };
             return Ok(json!({"models": browsable(access).map(describe).collect::<Value>()}));
         }
         Action::Rename { id, title } => {
@@ -72,7 +85,13 @@ async fn act(incoming: &Incoming, access: &Access, action: Action) -> Result<Val
 
 async fn get(incoming: &Incoming, access: &Access, id: &str) -> Result<Value, Refusal> {
     let (thread, history) = history::read(incoming, access, id).await?;
-    let mut shown = json!({"id": id, "title": thread.title, "running": thread.running, "pending": [], "interrupts": []});
+    let mut shown = json!({
+        "id": id,
+        "title": thread.title,
+        "running": thread.running,
+        "pending": [],
+        "interrupts": [],
+    });
     shown["messages"] = history.shown().filter_map(ag_ui_message).collect();
     match history.waiting().filter(|_| !thread.running) {
         Some(Ending::Pending(ids)) => shown["pending"] = ids.into(),
@@ -91,7 +110,16 @@ fn ag_ui_message(entry: &Entry) -> Option<Value> {
         Entry::Assistant { id, content, calls, .. } => {
             let mut message = json!({"id": id, "role": "assistant", "content": content});
             if !calls.is_empty() {
-                message["toolCalls"] = calls.iter().map(|call| json!({"id": call.call.id, "type": "function", "function": {"name": call.call.name, "arguments": call.call.arguments}})).collect();
+                message["toolCalls"] = calls
+                    .iter()
+                    .map(|call| {
+                        json!({
+                            "id": call.call.id,
+                            "type": "function",
+                            "function": {"name": call.call.name, "arguments": call.call.arguments},
+                        })
+                    })
+                    .collect();
             }
             message
         }
@@ -102,7 +130,13 @@ fn ag_ui_message(entry: &Entry) -> Option<Value> {
                     metadata[name] = value.as_str().into();
                 }
             }
-            json!({"id": result.id, "role": "tool", "toolCallId": result.call_id, "content": result.content, "metadata": metadata})
+            json!({
+                "id": result.id,
+                "role": "tool",
+                "toolCallId": result.call_id,
+                "content": result.content,
+                "metadata": metadata,
+            })
         }
         Entry::Approval { .. } => return None,
     })

@@ -26,11 +26,21 @@ pub(crate) fn open(folder: &Path, table: &str) -> Result<Database> {
     let definition = json!({
         "TableName": table,
         "BillingMode": "PAY_PER_REQUEST",
-        "KeySchema": [{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}],
-        "AttributeDefinitions": [{"AttributeName": "pk", "AttributeType": "S"}, {"AttributeName": "sk", "AttributeType": "S"}],
+        "KeySchema": [
+            {"AttributeName": "pk", "KeyType": "HASH"},
+            {"AttributeName": "sk", "KeyType": "RANGE"},
+        ],
+        "AttributeDefinitions": [
+            {"AttributeName": "pk", "AttributeType": "S"},
+            {"AttributeName": "sk", "AttributeType": "S"},
+        ],
     });
     match database.create_table(from_value(definition)?) {
-        Ok(_) => drop(database.update_time_to_live(from_value(json!({"TableName": table, "TimeToLiveSpecification": {"AttributeName": "ttl", "Enabled": true}}))?)?),
+        Ok(_) => {
+            let expiry = json!({"AttributeName": "ttl", "Enabled": true});
+            let request = json!({"TableName": table, "TimeToLiveSpecification": expiry});
+            database.update_time_to_live(from_value(request)?)?;
+        }
         Err(DynoxideError::ResourceInUseException(_)) => {}
         Err(error) => return Err(unusable(&error).into()),
     }

@@ -72,7 +72,8 @@ fn cut(content: &str, bytes: usize) -> Option<(String, String)> {
             return Some((
                 start,
                 format!(
-                    "Only the start of {} bytes is here; the rest was left out for size. Ask for fewer fields.",
+                    "Only the start of {} bytes is here; the rest was left out for size. Ask for \
+                     fewer fields.",
                     content.len()
                 ),
             ));

@@ -11,7 +11,8 @@ use crate::{Call, Ending, Entry, Interrupt};
 
 const WITHHELD: &str = "This result is withheld: you may no longer view its data.";
 const NOT_COMPLETED: &str = "not completed";
-const OUTCOME_UNKNOWN: &str = "This call was confirmed and started, but its outcome is unknown. Check the data before trying it again.";
+const OUTCOME_UNKNOWN: &str = "This call was confirmed and started, but its outcome is unknown. \
+    Check the data before trying it again.";
 
 #[derive(Debug, Default)]
 pub struct History {

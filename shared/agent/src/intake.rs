@@ -62,8 +62,15 @@ impl Turn {
             .find(|call| open.iter().any(|interrupt| interrupt.tool_call_id == call.call.id))
             .cloned();
         let (call, question, approved) = match (call, &open[..], &answers[..]) {
-            (Some(call), [interrupt], [answer]) if interrupt.id == answer.interrupt_id => (call, interrupt.message.clone(), answer.approved),
-            _ => return Err(Code::BadRequest.because("That confirmation is not open: it was already used, has expired, or belongs to another call.")),
+            (Some(call), [interrupt], [answer]) if interrupt.id == answer.interrupt_id => {
+                (call, interrupt.message.clone(), answer.approved)
+            }
+            _ => {
+                return Err(Code::BadRequest.because(
+                    "That confirmation is not open: it was \
+                already used, has expired, or belongs to another call.",
+                ));
+            }
         };
         if approved && !is_alone {
             return Err(Code::BadRequest

@@ -3,6 +3,7 @@
 //! Routes only translate. They build an [`Input`], call [`Agent::begin`], and write out [`Event`]s.
 
 mod agent;
+mod asking;
 mod calls;
 mod cutting;
 mod entry;

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use sideman_llm::Usage;
 use sideman_site::Access;
 use sideman_store::{Admission, AuditCall, AuditRecord, Store, Tokens};
 use sideman_tools::{Output, ToolError};
@@ -59,6 +60,12 @@ impl Trail {
 
     pub fn note(&mut self, call: AuditCall) {
         self.record.calls.push(call);
+    }
+
+    pub(crate) fn count(&mut self, usage: Usage) {
+        let tokens = &mut self.record.tokens;
+        tokens.input = tokens.input.saturating_add(usage.input);
+        tokens.output = tokens.output.saturating_add(usage.output);
     }
 
     pub fn note_result(

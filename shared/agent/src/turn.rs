@@ -5,20 +5,21 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use sideman_llm::{Delta, Model, ModelError, Reply, Request, ToolCall, ToolSpec, Usage};
+use sideman_llm::{Model, Reply, ToolCall, ToolSpec};
 use sideman_site::Access;
 use sideman_store::{Batch, Lease};
 use sideman_tools::ToolError;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tracing::Instrument;
 
+use crate::asking::Asking;
 use crate::entry::new_id;
 use crate::event::Sink;
 use crate::prompt::system_prompt;
 use crate::{Agent, Call, Code, Ending, Entry, Event, History, Input, Refusal, Route, Trail};
 
-/// Each time that a model finds the conversation too long, it is sent a quarter as much.
-const SHRINKS: u32 = 3;
+const OUT_OF_TIME: &str = "The turn ran out of time. What it did so far is kept; ask again \
+    to go on.";
 const CUT_SHORT: &str = "\n\n(The model's answer was cut short.)";
 
 pub(crate) struct Turn {
@@ -97,10 +98,13 @@ impl Turn {
 
     async fn run(mut self, model: Option<Model>, approved: Option<(Call, String)>) {
         let (renewal, deadline) = (self.lease.renewal(), self.input.deadline);
+        let work = AssertUnwindSafe(self.work(model.as_ref(), approved)).catch_unwind();
         let outcome = tokio::select! {
-            outcome = AssertUnwindSafe(self.work(model.as_ref(), approved)).catch_unwind() => outcome.unwrap_or_else(|_| Err(internal_error())),
-            stopped = renewal.until_stopped() => Err(stopped.map_or_else(Refusal::from, |()| Code::Stopped.because("Stopped."))),
-            () = tokio::time::sleep_until(deadline) => Err(Code::Deadline.because("The turn ran out of time. What it did so far is kept; ask again to go on.")),
+            outcome = work => outcome.unwrap_or_else(|_| Err(internal_error())),
+            stopped = renewal.until_stopped() => {
+                Err(stopped.map_or_else(Refusal::from, |()| Code::Stopped.because("Stopped.")))
+            }
+            () = tokio::time::sleep_until(deadline) => Err(Code::Deadline.because(OUT_OF_TIME)),
         };
         self.finish(outcome.unwrap_or_else(Ending::Failed)).await;
     }
@@ -194,54 +198,15 @@ impl Turn {
     ) -> Result<Reply, Refusal> {
         self.queue();
         self.speaking = (new_id(), String::new());
-        let (limits, history, sink, (id, spoken)) =
-            (&self.agent.limits, &self.history, &self.sink, &mut self.speaking);
-        let mut sent_bytes = 0;
-        let asking = async {
-            let mut shrinks = 0;
-            loop {
-                let messages = history.for_model(
-                    limits.model_history_bytes >> (2 * shrinks),
-                    (limits.model_result_bytes >> shrinks).max(400),
-                );
-                sent_bytes = system.len()
-                    + history
-                        .entries
-                        .iter()
-                        .map(|entry| entry.weight(limits.model_result_bytes))
-                        .sum::<usize>()
-                        .min(limits.model_history_bytes);
-                let on_delta = |delta| match delta {
-                    Delta::Text(piece) => {
-                        spoken.push_str(&piece);
-                        sink.send(Event::Text { message_id: id.clone(), piece });
-                    }
-                    Delta::Reasoning(piece) => sink.send(Event::Reasoning(piece)),
-                };
-                match model.ask(&Request { system, messages: &messages, tools }, on_delta).await {
-                    Err(ModelError::ContextTooLong) if shrinks < SHRINKS => shrinks += 1,
-                    // Not an error yet: the input must still be stored.
-                    outcome => return Ok(outcome),
-                }
-            }
-        };
+        let (limits, history, sink) = (&self.agent.limits, &self.history, &self.sink);
+        let asking = Asking { model, system, tools, history, limits };
+        let (id, spoken) = &mut self.speaking;
+        // The model's failure must not cancel the storing.
         let ((), reply) = tokio::try_join!(
             store(&mut self.lease, &self.trail, &mut self.is_audited, sink),
-            asking
+            asking.stream(sink, id, spoken).map(Ok)
         )?;
-        // A provider that does not count, or a reply that broke off, must not get around the daily limit.
-        let estimate = Usage {
-            input: sent_bytes as u64 / 4,
-            output: self.speaking.1.len().div_ceil(4) as u64,
-        };
-        let usage = match &reply {
-            Ok(reply) => reply.usage.unwrap_or(estimate),
-            Err(_) if self.speaking.1.is_empty() => Usage::default(),
-            Err(_) => estimate,
-        };
-        let tokens = &mut self.trail.record.tokens;
-        (tokens.input, tokens.output) =
-            (tokens.input.saturating_add(usage.input), tokens.output.saturating_add(usage.output));
+        self.trail.count(asking.usage(&reply, spoken));
         reply.map_err(|error| Code::Model.because(error.to_string()))
     }
 
@@ -291,7 +256,8 @@ impl Turn {
         self.sink.end(ending);
     }
 
-    /// Keeps half an answer, and closes every call, so that no page tool of a failed run is run later.
+    /// Keeps half an answer, and closes every call, so that no page tool of a failed run is run
+    /// later.
     fn wind_down(&mut self, refusal: &Refusal) {
         let (id, content) = std::mem::take(&mut self.speaking);
         if !content.trim().is_empty() {

@@ -80,7 +80,13 @@ impl Companion {
         arguments: Value,
         confirmed: bool,
     ) -> Result<Value, SiteError> {
-        let body = json!({"grant": access.sealed, "kind": kind, "name": name, "arguments": arguments, "confirmed": confirmed});
+        let body = json!({
+            "grant": access.sealed,
+            "kind": kind,
+            "name": name,
+            "arguments": arguments,
+            "confirmed": confirmed,
+        });
         Ok(self.json(Method::POST, "call", HeaderMap::new(), Some(body)).await?["result"].take())
     }
 
@@ -139,7 +145,8 @@ impl Companion {
                     .body(body.clone())
             };
             let (status, bytes) = match read(request()).await {
-                // Django may have closed a kept connection. A call might write, so it is never repeated.
+                // Django may have closed a kept connection. A call might write, so it is never
+                // repeated.
                 Err(error) if !is_call && !error.is_timeout() && !error.is_connect() => {
                     read(request()).await
                 }
@@ -160,7 +167,9 @@ impl Companion {
             }
         }
         Err(SiteError::Unavailable(
-            "The Django site refused the functions' signature: SIDEMAN_SECRET differs from SIDEMAN[\"SECRET\"], or a clock is wrong.".into(),
+            "The Django site refused the functions' signature: SIDEMAN_SECRET differs from \
+             SIDEMAN[\"SECRET\"], or a clock is wrong."
+                .into(),
         ))
     }
 }
@@ -196,6 +205,7 @@ fn refused(status: StatusCode, message: Option<&str>) -> SiteError {
 
 pub(crate) fn not_the_companion(what: &str) -> SiteError {
     SiteError::Unavailable(format!(
-        "The Django site gave {what} where Sideman's own view should answer. Check SIDEMAN_SITE_URL, or run manage.py sideman_doctor."
+        "The Django site gave {what} where Sideman's own view should answer. Check \
+         SIDEMAN_SITE_URL, or run manage.py sideman_doctor."
     ))
 }

@@ -59,7 +59,9 @@ impl Keys {
     pub(crate) fn open(&self, sealed: &str) -> Result<Grant, SiteError> {
         let plain = self.decrypt(sealed).ok_or_else(|| {
             SiteError::Unauthorized(
-                "The grant is not valid. If it is fresh, SIDEMAN[\"SECRET\"] differs from SIDEMAN_SECRET.".into(),
+                "The grant is not valid. If it is fresh, SIDEMAN[\"SECRET\"] differs from \
+                 SIDEMAN_SECRET."
+                    .into(),
             )
         })?;
         serde_json::from_slice::<Grant>(&plain).ok().filter(|grant| grant.format == 1).ok_or_else(

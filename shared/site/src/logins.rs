@@ -57,7 +57,8 @@ impl Site {
         Ok(access)
     }
 
-    /// The manifest with this hash. A grant from another site names one that this site never serves.
+    /// The manifest with this hash. A grant from another site names one that this site never
+    /// serves.
     pub async fn manifest(&self, hash: &str) -> Result<Arc<Manifest>, SiteError> {
         let mut kept = self.manifests.lock().await;
         for attempt in 0..=MANIFEST_ATTEMPTS {
@@ -69,7 +70,9 @@ impl Site {
             }
         }
         Err(SiteError::Unauthorized(
-            "The grant is for another site than the one at SIDEMAN_SITE_URL, or for another version of it.".into(),
+            "The grant is for another site than the one at SIDEMAN_SITE_URL, or for another \
+             version of it."
+                .into(),
         ))
     }
 
@@ -118,7 +121,8 @@ impl Site {
 fn parse_manifest(bytes: &[u8]) -> Result<Manifest, SiteError> {
     let unreadable = |why: String| {
         SiteError::Unavailable(format!(
-            "The site's manifest cannot be read ({why}). Use the same version of django-sideman and the functions."
+            "The site's manifest cannot be read ({why}). Use the same version of django-sideman \
+             and the functions."
         ))
     };
     match serde_json::from_slice::<Manifest>(bytes) {

@@ -33,7 +33,11 @@ impl Tool for ExecuteCommand {
             });
         let description = format!("Run a management command.{help}");
         let names: Vec<_> = commands.keys().collect();
-        let properties = json!({"command": {"type": "string", "enum": names}, "args": {"type": "array", "items": {"type": "string"}}, "options": {"type": "object"}});
+        let properties = json!({
+            "command": {"type": "string", "enum": names},
+            "args": {"type": "array", "items": {"type": "string"}},
+            "options": {"type": "object"},
+        });
         Some(
             Definition::new("execute_command", description, properties, &["command"])
                 .that_writes(commands.values().any(|command| command.writes)),

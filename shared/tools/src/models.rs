@@ -43,7 +43,8 @@ pub fn describe_fields(table: Table) -> Vec<Value> {
         .collect()
 }
 
-/// Takes `app_label` and `model`. A name that the user may not see fails as one that does not exist.
+/// Takes `app_label` and `model`. A name that the user may not see fails as one that does not
+/// exist.
 pub(crate) fn take_table<'a>(
     access: &'a Access,
     arguments: &mut Arguments,
@@ -62,7 +63,8 @@ pub(crate) fn take_table<'a>(
                 .filter(|app| !app.eq_ignore_ascii_case(dotted) && is_app(access, app))
             {
                 reject!(
-                    "app_label is '{other}', and model names another app. Give only model, as '{}'.",
+                    "app_label is '{other}', and model names another app. Give only model, \
+                     as '{}'.",
                     excerpt(&model)
                 );
             }

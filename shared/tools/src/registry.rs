@@ -128,7 +128,8 @@ impl Prepared {
     pub async fn run(self, context: Context<'_>) -> Result<Output, ToolError> {
         if self.confirmation.is_some() {
             reject!(
-                "This call changes data, so a person must confirm it, and here nobody can. Ask for it in the admin's sidebar."
+                "This call changes data, so a person must confirm it, and here nobody can. Ask \
+                 for it in the admin's sidebar."
             );
         }
         self.execute(context).await

@@ -33,7 +33,8 @@ pub async fn run_buffered(routes: Router<State>, registry: Registry) -> Result<(
     .await
 }
 
-/// A wrong setting does not crash the function, which would show only as a 502: each request names it.
+/// A wrong setting does not crash the function, which would show only as a 502: each request names
+/// it.
 async fn set_up(routes: Router<State>, registry: Registry) -> Router {
     start_logging();
     let state = State::new(Settings::from_environment(), registry);

@@ -74,7 +74,8 @@ impl Incoming {
             .map_err(|error| invalid(&error))
     }
 
-    /// When work must stop, to leave time for storing it. `budget` is the route's own limit, if shorter.
+    /// When work must stop, to leave time for storing it. `budget` is the route's own limit, if
+    /// shorter.
     pub fn deadline(&self, budget: Option<Duration>) -> Instant {
         let time_left = self
             .parts

@@ -89,7 +89,11 @@ impl Dialect for AgUi {
                 frame(
                     out,
                     "TOOL_CALL_START",
-                    json!({"toolCallId": call.id, "toolCallName": call.name, "parentMessageId": message_id}),
+                    json!({
+                        "toolCallId": call.id,
+                        "toolCallName": call.name,
+                        "parentMessageId": message_id,
+                    }),
                 );
                 frame(
                     out,

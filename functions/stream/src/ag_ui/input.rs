@@ -141,8 +141,17 @@ impl Resume {
     fn into_confirmation(self) -> Result<Confirmation, Refusal> {
         let approved = match (self.status.as_str(), self.payload["approved"].as_bool()) {
             ("cancelled", _) => false,
-            ("resolved", Some(approved)) if self.payload.as_object().is_some_and(|payload| payload.len() == 1) => approved,
-            _ => return Err(Code::BadRequest.because("A confirmation's payload is {\"approved\": true} or false, and nothing else: the call cannot be altered.")),
+            ("resolved", Some(approved))
+                if self.payload.as_object().is_some_and(|payload| payload.len() == 1) =>
+            {
+                approved
+            }
+            _ => {
+                return Err(Code::BadRequest.because(
+                    "A confirmation's payload is {\"approved\": \
+                true} or false, and nothing else: the call cannot be altered.",
+                ));
+            }
         };
         Ok(Confirmation { interrupt_id: self.interrupt_id, approved })
     }

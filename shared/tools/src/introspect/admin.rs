@@ -54,7 +54,12 @@ impl Tool for InspectModelAdmin {
 
 fn describe(table: Table, admin: &Admin, wanted: impl Fn(&str) -> bool) -> Value {
     let model = table.model();
-    let mut described = json!({"app_label": model.app_label, "model": model.name, "changelist_url": admin.changelist_url, "add_url": table.add_url()});
+    let mut described = json!({
+        "app_label": model.app_label,
+        "model": model.name,
+        "changelist_url": admin.changelist_url,
+        "add_url": table.add_url(),
+    });
     for (name, value) in admin.options.iter().filter(|(name, _)| wanted(name)) {
         described[name] = match name.as_str() {
             "search_fields" => table

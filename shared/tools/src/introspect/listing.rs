@@ -36,7 +36,12 @@ impl Tool for ListModels {
         };
         let describe = |table: Table| {
             let model = table.model();
-            let mut described = json!({"app_label": model.app_label, "model": model.name, "verbose_name": model.verbose_name, "db_table": model.db_table});
+            let mut described = json!({
+                "app_label": model.app_label,
+                "model": model.name,
+                "verbose_name": model.verbose_name,
+                "db_table": model.db_table,
+            });
             for flag in ["managed", "proxy"] {
                 described[flag] = model.is(flag).into();
             }
@@ -84,7 +89,8 @@ impl Tool for FindModels {
             .collect();
         if words.is_empty() {
             reject!(
-                "words is empty. Give a few words for what the model holds, such as \"invoice payment\"."
+                "words is empty. Give a few words for what the model holds, such as \"invoice \
+                 payment\"."
             );
         }
         let mut scored: Vec<_> = browsable(context.access)
@@ -94,9 +100,12 @@ impl Tool for FindModels {
         scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
         let describe = |(_, table): &(u32, Table)| {
             let fields: Vec<_> = table.fields().map(|(name, _)| name).collect();
-            without_blanks(
-                json!({"model": table.name(), "verbose_name": table.model().verbose_name, "fields": fields, "notes": table.model().notes}),
-            )
+            without_blanks(json!({
+                "model": table.name(),
+                "verbose_name": table.model().verbose_name,
+                "fields": fields,
+                "notes": table.model().notes,
+            }))
         };
         let mut output =
             Output::from(scored.iter().take(MOST_FOUND).map(describe).collect::<Value>());

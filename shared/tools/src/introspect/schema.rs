@@ -27,21 +27,30 @@ impl Tool for InspectModelSchema {
     ) -> Result<Output, ToolError> {
         let table = take_table(context.access, &mut Arguments(arguments))?;
         let model = table.model();
-        let links = table.links().map(|link| json!({"name": link.name, "type": link.relation.cardinality, "model": link.target.name()}));
+        let links = table.links().map(|link| {
+            json!({
+                "name": link.name,
+                "type": link.relation.cardinality,
+                "model": link.target.name(),
+            })
+        });
         let generic =
             table.generic_keys().map(|(name, _)| json!({"name": name, "type": "generic"}));
         let indexes = model.indexes.iter().filter(|index| {
             index.fields.iter().all(|name| table.field(name.trim_start_matches('-')).is_some())
         });
         let ordering = model.ordering.iter().filter(|term| !table.conceals_path(&term.path));
+        let ordering =
+            ordering.map(|term| format!("{}{}", if term.descending { "-" } else { "" }, term.path));
+        let fields = table.fields().map(|(name, field)| describe(table, name, field));
         let schema = json!({
             "model": table.name(),
             "verbose_name": model.verbose_name,
             "notes": model.notes,
             "db_table": model.db_table,
             "primary_key": model.key,
-            "ordering": ordering.map(|term| format!("{}{}", if term.descending { "-" } else { "" }, term.path)).collect::<Vec<_>>(),
-            "fields": table.fields().map(|(name, field)| describe(table, name, field)).collect::<Vec<_>>(),
+            "ordering": ordering.collect::<Vec<_>>(),
+            "fields": fields.collect::<Vec<_>>(),
             "relations": links.chain(generic).collect::<Vec<_>>(),
             "indexes": indexes.collect::<Vec<_>>(),
         });
@@ -62,6 +71,7 @@ fn describe(table: Table, name: &str, field: &Field) -> Value {
         "choices": field.choices,
         "help_text": field.help_text,
         "related_model": table.link(name).map(|link| link.target.name()),
-        "transformed": field.transformed.then_some("Its class changes stored values, so it is read as {\"$stored\": ...} and cannot be compared."),
+        "transformed": field.transformed.then_some("Its class changes stored values, so it is \
+            read as {\"$stored\": ...} and cannot be compared."),
     }))
 }
