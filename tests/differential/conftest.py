@@ -1,6 +1,8 @@
+import os
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 
 import pytest
 from harness import databases
@@ -13,6 +15,8 @@ SERVERS = {
     "mariadb": databases.mariadb,
     "sqlite": nullcontext,
 }
+if programs := os.environ.get("DIFFERENTIAL_MYSQL"):
+    SERVERS["mysql"] = partial(databases.mysql, Path(programs))
 
 
 @dataclass
@@ -64,6 +68,13 @@ def site(request, awkward_sites):
 def sideman(site, serve):
     with serve(site) as sideman:
         yield sideman
+
+
+@pytest.fixture(scope="package")
+def registry(site):
+    """For calls by the thousand."""
+    with django_site.registry(site.django) as registry:
+        yield registry
 
 
 @pytest.fixture(scope="package")

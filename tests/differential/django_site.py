@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from harness.clients import KeyHolder
+from harness.clients import KeyHolder, ToolResult
 from harness.databases import django_database
 from harness.processes import CHECKOUT, Process, binary, free_port
 from harness.servers import LOCAL_AWS
-from harness.site import SECRET
+from harness.site import SECRET, access_key
 
 DJANGO_SIDE = Path(__file__).parent / "django_side"
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
 
 
 @dataclass
@@ -30,6 +31,19 @@ class Django:
         reply = json.loads(self.process.stdout.readline())
         assert "error" not in reply, reply["error"]
         return reply["result"]
+
+
+@dataclass
+class Registry:
+    """Calls tools in a process that holds nothing else. In a debug build, the limits and audit
+    record of a route take several times as long as the query."""
+
+    process: subprocess.Popen
+
+    def reply(self, user, tool, arguments):
+        print(json.dumps([access_key(user), tool, arguments]), file=self.process.stdin, flush=True)
+        reply = json.loads(self.process.stdout.readline())
+        return ToolResult(reply.get("result"), reply.get("error"), reply.get("meta", {}))
 
 
 class Sideman:
@@ -61,24 +75,35 @@ def django(site, databases, use_tz=True, python=(sys.executable,)):
         "SITE_DATABASES": json.dumps({a: django_database(url) for a, url in databases.items()}),
         "SITE_USE_TZ": str(use_tz),
     }
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     # The worker ends when its input is closed.
-    with subprocess.Popen([*python, DJANGO_SIDE / "worker.py"], env=environment, **pipes) as worker:
+    with subprocess.Popen([*python, DJANGO_SIDE / "worker.py"], env=environment, **PIPES) as worker:
         running = Django(worker, int(worker.stdout.readline()), databases)
         running.run(f"{site}.rows.create")
         yield running
 
 
-@contextmanager
-def sideman(site, folder, **environment):
-    environment |= LOCAL_AWS | {
+def variables(site):
+    databases = {
+        "DATABASE_URL" if alias == "default" else f"DATABASE_URL_{alias.upper()}": url
+        for alias, url in site.databases.items()
+    }
+    return databases | {
         "SIDEMAN_SITE_URL": f"http://127.0.0.1:{site.port}/sideman/",
         "SIDEMAN_SECRET": SECRET,
-        "SIDEMAN_TURNS_PER_MINUTE": "1000000",
-        "TZ": "Pacific/Kiritimati",  # The process's own zone must change nothing.
+        "SIDEMAN_QUERY_SECONDS": "200",  # A busy machine must change no answer and no hint.
+        "TZ": "Pacific/Kiritimati",  # Nor must the process's own zone.
     }
-    for alias, url in site.databases.items():
-        environment["DATABASE_URL" if alias == "default" else f"DATABASE_URL_{alias.upper()}"] = url
+
+
+@contextmanager
+def registry(site):
+    with subprocess.Popen(binary("examples/call_tools"), env=variables(site), **PIPES) as process:
+        yield Registry(process)
+
+
+@contextmanager
+def sideman(site, folder, **settings):
+    environment = variables(site) | LOCAL_AWS | {"SIDEMAN_TURNS_PER_MINUTE": "1000000"} | settings
     port = free_port()
     command = [binary("sideman"), "serve", "--port", port, "--data-dir", folder / "data"]
     process = Process(command, port, folder / "sideman.log", environment)

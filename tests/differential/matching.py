@@ -7,12 +7,9 @@ from decimal import Decimal
 def matches(expected, actual):
     if isinstance(expected, dict) and "$any" in expected:
         return any(matches(choice, actual) for choice in expected["$any"])
-    if isinstance(expected, dict) and "$rounded" in expected:
-        # A quotient of decimals is rounded, to at least four places.
-        close = Decimal("0.000051")
-        return (
-            isinstance(actual, str) and abs(Decimal(actual) - Decimal(expected["$rounded"])) < close
-        )
+    if isinstance(expected, dict) and "$near" in expected:
+        near, within = Decimal(expected["$near"]), Decimal(expected["$within"])
+        return isinstance(actual, str) and abs(Decimal(actual) - near) < within
     if type(expected) is not type(actual):
         return False
     if isinstance(expected, dict):

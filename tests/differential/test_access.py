@@ -70,6 +70,17 @@ def test_no_lookup_probes_a_secret_key(sideman, lookups):
     assert sideman.refusal("count_model", "Order", filter=lookups)
 
 
+def test_a_costly_pattern_never_meets_a_hidden_row(any_sideman):
+    def reply(user, pk):
+        lookups = {"pk": pk, "order__status__regex": r"^(.?){12}(.?){12}(.?){12}(.?){12}\1\2!"}
+        return any_sideman.reply(user, "count_model", {"model": "Line", "filter": lookups})
+
+    refunded = any_sideman.keys("Line", filter={"order__status": "refunded"})
+    hidden = min({*refunded} - {*any_sideman.keys("Line", user="rep", limit=99)})
+    assert "too costly" in reply("boss", hidden).error
+    assert reply("rep", hidden).value == 0
+
+
 def test_secret_keys_are_left_out_of_values(sideman):
     row = sideman.call("get_model_instance", "Order", pk=4)
     assert row["data"] == {"gift": "yes", "size": 9, "note": "50% a_b"}

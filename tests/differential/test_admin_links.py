@@ -8,9 +8,9 @@ CASES = int(os.environ.get("DIFFERENTIAL_CASES", 2000)) // 5
 SEED = os.environ.get("DIFFERENTIAL_SEED", "0")
 
 
-def check_link(site, sideman, user, model, **lookups):
+def check_link(site, registry, user, model, **lookups):
     arguments = {"model": model, "fields": ["pk"], "limit": 1000, **lookups}
-    reply = sideman.reply(user, "query_model", arguments)
+    reply = registry.reply(user, "query_model", arguments)
     if url := reply.meta.get("admin_url"):
         listed = site.django.run("oracle.answers.changelist_keys", user, url)
         assert listed is not None, f"{url} does not open for {user}"
@@ -30,8 +30,8 @@ def check_link(site, sideman, user, model, **lookups):
         {"customer": 1},
     ],
 )
-def test_simple_filters_get_a_link(site, sideman, user, lookups):
-    assert check_link(site, sideman, user, "Order", filter=lookups)
+def test_simple_filters_get_a_link(site, registry, user, lookups):
+    assert check_link(site, registry, user, "Order", filter=lookups)
 
 
 @pytest.mark.parametrize(
@@ -50,14 +50,14 @@ def test_simple_filters_get_a_link(site, sideman, user, lookups):
         ("Customer", {"filter": {"tags__gt": 1, "tags__lt": 2}}),
     ],
 )
-def test_filters_that_a_changelist_reads_differently(site, sideman, model, lookups):
-    check_link(site, sideman, "rep", model, **lookups)
+def test_filters_that_a_changelist_reads_differently(site, registry, model, lookups):
+    check_link(site, registry, "rep", model, **lookups)
 
 
-def test_generated_filters(site, sideman):
+def test_generated_filters(site, registry):
     links = 0
     for user, _, arguments in site.django.run("oracle.generator.generate", f"links {SEED}", CASES):
         lookups = dict(list(arguments.get("filter", {}).items())[:2])
         if lookups:
-            links += bool(check_link(site, sideman, user, arguments["model"], filter=lookups))
+            links += bool(check_link(site, registry, user, arguments["model"], filter=lookups))
     assert links > CASES // 20

@@ -7,6 +7,7 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+from . import django_site
 from .matching import matches
 from .shrinking import is_well_formed, shrink
 
@@ -16,30 +17,30 @@ SHOWN = int(os.environ.get("DIFFERENTIAL_SHOWN", 10))
 BATCH = 250
 
 
-def test_generated_calls(site, sideman):
-    compare(site.django, sideman, CASES)
+def test_generated_calls(site, registry):
+    compare(site.django, registry, CASES)
 
 
-def test_generated_calls_without_time_zones(site, awkward_sites, serve):
+def test_generated_calls_without_time_zones(site, awkward_sites):
     naive = awkward_sites(site.vendor, use_tz=False)
-    with serve(naive) as sideman:
-        compare(naive.django, sideman, CASES // 8)
+    with django_site.registry(naive.django) as registry:
+        compare(naive.django, registry, CASES // 8)
 
 
-def compare(django, sideman, wanted):
+def compare(django, registry, wanted):
     generated, compared, not_empty, failures = 0, 0, 0, []
     while compared < wanted and len(failures) < SHOWN:
         calls = django.run("oracle.generator.generate", f"{SEED}/{generated}", BATCH)
         with ThreadPoolExecutor() as pool:
             answers = pool.submit(django.run, "oracle.answers.answer", calls)
-            replies = [sideman.reply(*call) for call in calls]
+            replies = [registry.reply(*call) for call in calls]
         for call, answer, reply in zip(calls, answers.result(), replies, strict=True):
             generated += 1
             compared += "result" in answer
             not_empty += bool(answer.get("result"))
             if not agree(answer, reply):
                 failures.append(call)
-    report = "\n".join(explain(django, sideman, call) for call in failures[:SHOWN])
+    report = "\n".join(explain(django, registry, call) for call in failures[:SHOWN])
     assert not report, f"{len(failures)} of {generated} calls disagree:\n{report}"
     print(f"{compared} calls agree, {not_empty} with rows; Django failed on {generated - compared}")
     assert compared > 0.95 * generated and not_empty > 0.5 * compared
@@ -50,21 +51,27 @@ def agree(answer, reply):
     return not reply.error and ("error" in answer or matches(answer["result"], reply.value))
 
 
-def explain(django, sideman, call):
+def explain(django, registry, call):
     user, tool, arguments = call
 
     def both(arguments):
         call = [user, tool, arguments]
-        return django.run("oracle.answers.answer", [call])[0], sideman.reply(*call)
+        return django.run("oracle.answers.answer", [call])[0], registry.reply(*call)
 
     smallest = shrink(arguments, lambda less: is_well_formed(less) and not agree(*both(less)))
     answer, reply = both(smallest)
     expected, actual = answer.get("result", answer), reply.error or reply.value
-    if isinstance(expected, list) and isinstance(actual, list):
-        while expected and actual and matches(expected[0], actual[0]):
-            expected, actual = expected[1:], actual[1:]
+    expected, actual = first_difference(expected, actual)
     return (
         f"{user} {tool} {json.dumps(smallest, ensure_ascii=False)}\n"
         f"  Django:  {expected!s:.300}\n  Sideman: {actual!s:.300}\n"
-        f"  {reply.meta.get('sql', ''):.1500}"
+        f"  {reply.meta.get('sql', ''):.700}"
     )
+
+
+def first_difference(expected, actual):
+    """Both sides without what they start with in common."""
+    if isinstance(expected, list) and isinstance(actual, list):
+        while expected and actual and matches(expected[0], actual[0]):
+            expected, actual = expected[1:], actual[1:]
+    return expected, actual

@@ -45,6 +45,12 @@ PROBES = [
             ),
         ]
     ),
+    # An invalid pattern must not fail only if a hidden row reaches it.
+    *(
+        ("count_model", {"model": model, "filter": {"pk": pk, f"{path}__regex": "("}})
+        for model, path in [("Order", "status"), ("Line", "price"), ("Membership", "since")]
+        for pk in range(3, 6)
+    ),
     # A filter that finds nothing is answered with the nearest stored values.
     *(
         ("query_model", {"model": model, "filter": {path: value}})
@@ -57,7 +63,8 @@ PROBES = [
         ]
         for value in ("Gon", "Emil", "hunter")
     ),
-    *(("search_model", {"model": "Customer", "query": word}) for word in ("Gone", "a", "50%")),
+    # No text starts with these: staff may search the start of `remarks`, though not read it.
+    *(("search_model", {"model": "Customer", "query": word}) for word in ("Gone", "xb", "0%")),
     *(("search_model", {"model": "Order", "query": word}) for word in ("Gone", "a", "b")),
     *(("get_model_instance", {"model": "Customer", "pk": pk}) for pk in (3, 6, 7)),
     ("get_model_instance", {"model": "Order", "pk": 2**53 + 1, "select_related": ["customer"]}),
@@ -66,14 +73,14 @@ PROBES = [
 
 
 @pytest.mark.parametrize("user", ["boss", "rep", "clerk"])
-def test_hidden_data_changes_no_reply(site, sideman, user):
+def test_hidden_data_changes_no_reply(site, registry, user):
     # The superuser's calls reach for models and fields that staff may not read.
     calls = site.django.run("oracle.generator.generate", f"own {SEED}", CASES, user)
     calls += site.django.run("oracle.generator.generate", f"other {SEED}", CASES // 3, "boss")
     calls = [call[1:] for call in calls] + PROBES
 
     def replies():
-        return [sideman.reply(user, *call) for call in calls]
+        return [registry.reply(user, *call) for call in calls]
 
     def everything():
         return site.django.run("awkward.rows.digest")

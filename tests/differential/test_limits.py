@@ -9,6 +9,7 @@ STILL_RUNNING = {
     "mariadb": "SELECT 1 FROM information_schema.processlist "
     "WHERE info LIKE '%awkward_slow%' AND id <> CONNECTION_ID()",
 }
+STILL_RUNNING["mysql"] = STILL_RUNNING["mariadb"]
 
 
 def nested(depth):
@@ -20,10 +21,10 @@ def nested(depth):
     [
         (16, nested),
         (200, lambda size: {"$or": [{"pk": 1 - n} for n in range(size)]}),
-        (8, lambda size: {"$or": [{"pk": 1}, {"referrer__" * (size - 1) + "name": "nobody"}]}),
+        (8, lambda size: {"$or": [{"pk": 1}, {"referrer__" * size + "name": "nobody"}]}),
         (5000, lambda size: {"pk__in": [1 - n for n in range(size)]}),
     ],
-    ids=["depth", "conditions", "steps", "values"],
+    ids=["depth", "conditions", "relations", "values"],
 )
 def test_a_filter_works_up_to_its_limit(sideman, limit, lookups):
     assert sideman.keys("Customer", filter=lookups(limit)) == [1]

@@ -41,7 +41,7 @@ def test_it_sums_as_annotate_does(django, model, group, path, lookups):
         ([1], [1, 1]),
         ({"a": None}, {}),
         ({"$any": ["a", "A"]}, "b"),
-        ({"$rounded": "0.333333"}, "0.33"),
+        ({"$near": "0.333333", "$within": "0.000051"}, "0.33"),
     ],
 )
 def test_near_misses_do_not_match(expected, actual):

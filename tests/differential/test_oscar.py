@@ -13,6 +13,8 @@ OWN_PYTHON += ["--with-requirements", REQUIREMENTS, "python"]
 SECRET_MODELS = {"sessions.Session", "thumbnail.KVStore"}
 SECRET_COLUMNS = {
     "auth.User": {"password"},
+    "customer.ProductAlert": {"key"},
+    "wishlists.WishList": {"key"},
 }
 
 
@@ -29,27 +31,32 @@ def oscar(tmp_path_factory):
 def test_every_schema_reads(oscar):
     sideman, models = oscar
     assert len(models) > 60
+    missing = {}
     for name, model in models.items():
         schema = json.dumps(sideman.call("inspect_model_schema", name))
-        missing = {
-            word for word in [model["table"], *model["columns"]] if f'"{word}"' not in schema
-        }
-        assert missing == SECRET_COLUMNS.get(name, set()), name
+        words = [model["table"], *model["columns"]]
+        missing[name] = {word for word in words if f'"{word}"' not in schema}
+    assert {name: words for name, words in missing.items() if words} == SECRET_COLUMNS
 
 
 def test_rows_and_counts_are_djangos(oscar):
     sideman, models = oscar
+    expected, actual = {}, {}
     for name, model in models.items():
         shown = set(model["columns"]) - SECRET_COLUMNS.get(name, set())
         rows = [{column: row[column] for column in shown} for row in model["rows"]]
         assert rows, f"{name} has no rows to compare"
-        assert sideman.call("query_model", name, limit=1000) == rows, name
-        assert sideman.call("count_model", name) == len(rows), name
+        expected[name] = rows, len(rows)
+        found = sideman.call("query_model", name, limit=1000)
+        actual[name] = found, sideman.call("count_model", name)
+    assert actual == expected
 
 
 def test_every_relation_joins_as_djangos_does(oscar):
     sideman, models = oscar
-    for name, model in models.items():
-        for relation, count in model["having"].items():
-            lookups = {f"{relation}__isnull": False}
-            assert sideman.call("count_model", name, filter=lookups) == count, (name, relation)
+    expected = {(name, key): n for name in models for key, n in models[name]["having"].items()}
+    actual = {
+        (name, key): sideman.call("count_model", name, filter={f"{key}__isnull": False})
+        for name, key in expected
+    }
+    assert actual == expected

@@ -123,10 +123,28 @@ def mariadb() -> Iterator[Server]:
         options += [f"--port={server.port}", "--bind-address=127.0.0.1"]
         options += [f"--socket={folder}/socket", "--character-set-server=utf8mb4"]
         with running(server, [program, *options], folder, signal.SIGKILL):
-            zones = run(["mariadb-tzinfo-to-sql", "/usr/share/zoneinfo"])
-            client = ["mariadb", "--no-defaults", f"--socket={folder}/socket", "--user=root"]
-            run([*client, "mysql"], input=zones)
+            load_zones("mariadb-tzinfo-to-sql", "mariadb", folder)
             yield server
+
+
+@contextmanager
+def mysql(programs: Path) -> Iterator[Server]:
+    """Oracle's MySQL, which Debian does not package, from the folder that holds `mysqld`."""
+    server = Server("mysql", "root", free_port())
+    with tempfile.TemporaryDirectory(prefix="sideman-mysql-") as folder:
+        command = [programs / "mysqld", "--no-defaults", f"--datadir={folder}/data"]
+        command += ["--skip-log-bin", "--innodb-flush-log-at-trx-commit=0"]
+        command += ["--user=root"] if os.geteuid() == 0 else []
+        run([*command, "--initialize-insecure"])
+        command += [f"--port={server.port}", "--bind-address=127.0.0.1", "--mysqlx=OFF"]
+        with running(server, [*command, f"--socket={folder}/socket"], folder, signal.SIGKILL):
+            load_zones(programs / "mysql_tzinfo_to_sql", programs / "mysql", folder)
+            yield server
+
+
+def load_zones(converter: Path | str, client: Path | str, folder: str) -> None:
+    zones = run([converter, "/usr/share/zoneinfo"])
+    run([client, "--no-defaults", f"--socket={folder}/socket", "--user=root", "mysql"], input=zones)
 
 
 def run(command: list[Any], **options: Any) -> str:

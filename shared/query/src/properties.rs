@@ -79,7 +79,7 @@ fn a_calls_text_changes_no_sql() {
         "data__k?",
         "data__k?__k?__icontains",
     ]);
-    check((keys, "[a-e'%;?$(){}0-9é -]{0,12}"), |(key, text)| {
+    check((keys, "[a-e'%;?$(){}0-9é😀 -]{0,12}"), |(key, text)| {
         for access in &sites {
             let sql = |text: &str| count_sql(access, &key.replace('?', text), text.into()).unwrap();
             assert_eq!(sql(&text), sql("plain"));

@@ -56,7 +56,11 @@ fn test_parameters(context: &Context, test: &Test) -> Option<Vec<(String, String
     let (whole, to_relation) =
         (column.path(), column.steps.iter().map(|step| step.name).collect::<Vec<_>>().join("__"));
     let stem = if stands_for_relation { &to_relation } else { &whole };
+    // Django gives a relation only comparisons, whatever its key's type.
+    let is_compared =
+        test.operand.bare_column().is_some() && !matches!(test.lookup, Lookup::Match { .. });
     if crosses_a_scope
+        || (is_relation && !is_compared)
         || !context.root.changelist_accepts(stem)
         || matches!(column.field.value_type.kind, Kind::Json | Kind::Array | Kind::Duration)
     {

@@ -36,7 +36,7 @@ pub struct Probe {
 
 pub(crate) fn summarize(context: &Context, selection: &Selection, search: Option<&str>) -> Summary {
     let mut phrases: Vec<String> = selection.filter.conjuncts().into_iter().map(words).collect();
-    phrases.extend(search.map(|query| format!("a search for “{}” finds it", excerpt(query))));
+    phrases.extend(search.map(|query| format!("found by a search for “{}”", excerpt(query))));
     if !selection.exclude.is_empty() {
         let excluded: Vec<_> = selection.exclude.conjuncts().into_iter().map(words).collect();
         phrases.push(format!("not ({})", excluded.join(" and ")));
@@ -136,7 +136,11 @@ fn midnight_warning(test: &Test) -> Option<String> {
     let last = crate::parse::literal::as_list(&test.given).last()?;
     (test.operand.kind() == Kind::Datetime && cuts_the_day && is_bare_date(last)).then(|| {
         let path = test.operand.path();
-        format!("{path} holds times, so {last} meant 00:00 on that day. For whole days use {path}__date__{}.", test.lookup.name())
+        format!(
+            "{path} holds times, so {last} meant 00:00 on that day. For whole days use \
+            {path}__date__{}.",
+            test.lookup.name()
+        )
     })
 }
 

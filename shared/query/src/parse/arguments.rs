@@ -127,7 +127,7 @@ impl<'a> ArgumentReader<'_, 'a> {
                 excerpt(given)
             );
         }
-        Ok(Value::Json(given.to_string()))
+        Ok(Value::Json(literal::json_text(given)))
     }
 
     /// The stored value of the choice that `given` is the label of, or else `given`.

@@ -31,7 +31,8 @@ pub(crate) fn parse(text: &str) -> Result<Expression<'_>> {
             refuse!("An expression may be at most {DEEPEST} levels deep.")
         }
         _ => refuse!(
-            "Cannot read '{}' {}. Write fields, numbers, + - * / and functions, as in sum(price * quantity), count() or month(created).",
+            "Cannot read '{}' {}. Write fields, numbers, + - * / and functions, as in sum(price * \
+             quantity), count() or month(created).",
             excerpt(text),
             if parser.rest.trim().is_empty() {
                 "to its end".into()

@@ -126,7 +126,8 @@ impl<'a> Parser<'_, 'a> {
         });
         let Some(objects) = objects else {
             refuse!(
-                "{key} takes a list of filters, none of them empty, as in {{\"{key}\": [{{\"a\": 1}}, {{\"b\": 2}}]}}."
+                "{key} takes a list of filters, none of them empty, as in {{\"{key}\": [{{\"a\": \
+                 1}}, {{\"b\": 2}}]}}."
             );
         };
         objects.into_iter().map(|branch| self.object(branch, depth + 1)).collect()

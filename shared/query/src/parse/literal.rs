@@ -29,7 +29,7 @@ pub(crate) fn read(json: &Json, value_type: &ValueType, clock: &Clock) -> Option
         Kind::Duration => Value::Duration(duration(text?)?),
         Kind::Uuid => Value::Uuid(text?.parse().ok()?),
         Kind::Ip => Value::Ip(text?.parse::<std::net::IpAddr>().ok()?.to_string()),
-        Kind::Json => Value::Json(json.to_string()),
+        Kind::Json => Value::Json(json_text(json)),
         Kind::Array => {
             let item_type = value_type.item.as_deref()?;
             let item = |item: &Json| {
@@ -78,6 +78,15 @@ pub(crate) fn scalar_text(json: &Json) -> Option<String> {
         Json::Number(number) => Some(number.to_string()),
         _ => None,
     }
+}
+
+/// In ASCII, as Django stores it: to MariaDB, `é` and `\u00e9` are different keys.
+pub(crate) fn json_text(json: &Json) -> String {
+    let escaped = |unit: u16| match u8::try_from(unit) {
+        Ok(ascii @ ..0x80) => char::from(ascii).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    json.to_string().encode_utf16().map(escaped).collect()
 }
 
 pub(crate) fn boolean(json: &Json) -> Option<bool> {

@@ -128,7 +128,8 @@ impl<'a> Operand<'a> {
     pub fn require_comparable(&self) -> Result<()> {
         match self.column() {
             Some(column) if column.field.transformed => refuse!(
-                "{} is stored in another form than it is shown (its field class changes it), so it can be read and tested with isnull, but not compared.",
+                "{} is stored in another form than it is shown (its field class changes it), so \
+                 it can be read and tested with isnull, but not compared.",
                 column.path()
             ),
             Some(column) if column.stands_for_composite_key() => {
@@ -232,7 +233,8 @@ impl<'a> Operand<'a> {
                         QueryError(format!("To reach the related row, write {path}__{shown}."))
                     }
                     None => QueryError(format!(
-                        "{path} points to a model that you cannot read, so only {path} itself, the key, can be used."
+                        "{path} points to a model that you cannot read, so only {path} itself, \
+                         the key, can be used."
                     )),
                 };
             }

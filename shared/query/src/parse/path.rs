@@ -181,7 +181,8 @@ pub(crate) fn step<'a>(
 pub(crate) fn unknown_name(table: Table, name: &str) -> crate::QueryError {
     if let Some((_, key)) = table.generic_keys().find(|(known, _)| *known == name) {
         return crate::QueryError(format!(
-            "{name} is a generic key: it can be nested with prefetch_related, and filtered through {} and {}.",
+            "{name} is a generic key: it can be nested with prefetch_related, and filtered \
+             through {} and {}.",
             key.type_field, key.id_field
         ));
     }

@@ -20,7 +20,8 @@ pub(crate) fn parse_search<'a>(context: &Context<'a>, query: &str) -> Result<Con
         .collect();
     if fields.is_empty() {
         refuse!(
-            "{} has no search_fields that you can use. Use query_model with a filter such as name__icontains.",
+            "{} has no search_fields that you can use. Use query_model with a filter such as \
+             name__icontains.",
             context.root.name()
         );
     }

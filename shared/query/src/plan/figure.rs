@@ -44,7 +44,8 @@ pub(super) fn arithmetic(operator: char, left: Figure, right: Figure) -> Result<
         (_, '*', Duration) if left.is_number() => Duration,
         (Duration, '/', Duration) => Float,
         _ if !left.is_number() || !right.is_number() => refuse!(
-            "{} {operator} {} has no meaning. Arithmetic takes numbers, durations, or one date minus another.",
+            "{} {operator} {} has no meaning. Arithmetic takes numbers, durations, or one date \
+             minus another.",
             left.kind,
             right.kind
         ),

@@ -92,7 +92,8 @@ fn by_path<'a>(
     if operand.column().is_some_and(|column| column.steps[steps.len()..].iter().any(Link::is_many))
     {
         refuse!(
-            "A row has many values for {path}, so it cannot be ordered by it. Use aggregate_model, and order by a count, min or max."
+            "A row has many values for {path}, so it cannot be ordered by it. Use \
+             aggregate_model, and order by a count, min or max."
         );
     }
     if let Some(column) = operand.bare_column() {

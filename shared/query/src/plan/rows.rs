@@ -143,7 +143,8 @@ impl<'a> RowsPlan<'a> {
             let names: Vec<_> =
                 column.steps[steps.len()..][..=many].iter().map(|step| step.name).collect();
             refuse!(
-                "A row has many values for {path}. Add prefetch_related: [\"{}\"], or use aggregate_model.",
+                "A row has many values for {path}. Add prefetch_related: [\"{}\"], or use \
+                 aggregate_model.",
                 names.join("__")
             );
         }

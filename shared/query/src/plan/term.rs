@@ -99,7 +99,8 @@ pub(crate) fn metric<'a>(
         other => {
             let path = operand(context, other)?.path();
             refuse!(
-                "In a metric, {path} must be inside a function, as in sum({path}) or max({path}). To split by it, put it in group_by."
+                "In a metric, {path} must be inside a function, as in sum({path}) or max({path}). \
+                 To split by it, put it in group_by."
             )
         }
     })
@@ -165,7 +166,8 @@ fn aggregate<'a>(
         if matches!(leaf, Expression::Call(inner, _) if FUNCTIONS.iter().any(|(known, _)| known == inner))
         {
             refuse!(
-                "One aggregate cannot hold another. Divide them instead, as in sum(total) / count_distinct(customer)."
+                "One aggregate cannot hold another. Divide them instead, as in sum(total) / \
+                 count_distinct(customer)."
             );
         }
         let operand = operand(context, leaf)?;
@@ -193,7 +195,8 @@ fn aggregate<'a>(
             _ => "this value".into(),
         };
         refuse!(
-            "{name}() does not apply to {subject} ({}). To count rows, use count() with a filter or group_by.",
+            "{name}() does not apply to {subject} ({}). To count rows, use count() with a filter \
+             or group_by.",
             argument.figure.kind
         );
     };
@@ -206,7 +209,8 @@ fn deepen<'a>(grain: &mut Vec<Link<'a>>, column: &Column<'a>) -> Result<()> {
         &column.steps[..column.steps.iter().rposition(Link::is_many).map_or(0, |last| last + 1)];
     if grain.iter().zip(own).any(|(known, step)| known.name != step.name) {
         refuse!(
-            "One function cannot mix {} with another to-many relation. Give each its own, as in sum(a__x) + sum(b__y).",
+            "One function cannot mix {} with another to-many relation. Give each its own, as in \
+             sum(a__x) + sum(b__y).",
             column.path()
         );
     }

@@ -8,6 +8,7 @@ use super::lookups::{Needle, compare, matches};
 use crate::context::Context;
 use crate::parse::arguments::Argument;
 use crate::parse::filter::Test;
+use crate::parse::literal::json_text;
 use crate::parse::lookup::{EXACT, Lookup, Pattern};
 use crate::sql::{Sql, sql};
 use crate::value::Value;
@@ -147,7 +148,8 @@ impl<'p> Place<'p> {
         self.fill(self.context.pick(
             if self.keys.len() == 1 { "({0} ->> {1})" } else { "({0} #>> {1})" },
             "JSON_UNQUOTE(JSON_EXTRACT({0}, {1}))",
-            "(CASE WHEN JSON_TYPE({0}, {1}) IN ('null', 'true', 'false') THEN JSON_TYPE({0}, {1}) ELSE JSON_EXTRACT({0}, {1}) END)",
+            "(CASE WHEN JSON_TYPE({0}, {1}) IN ('null', 'true', 'false') THEN JSON_TYPE({0}, {1}) \
+             ELSE JSON_EXTRACT({0}, {1}) END)",
         ))
     }
 
@@ -179,7 +181,8 @@ impl<'p> Place<'p> {
     }
 
     fn has_key(&self, key: &str) -> Sql {
-        let path = Sql::text(format!("{}.{}", path_text(self.context, self.keys), Json::from(key)));
+        let path =
+            Sql::text(format!("{}.{}", path_text(self.context, self.keys), json_text(&key.into())));
         match self.context.vendor {
             Vendor::Postgresql => sql!("{0} ? {1}", self.json(), Sql::text(key)),
             Vendor::Sqlite => sql!("JSON_TYPE({0}, {1}) IS NOT NULL", *self.column, path),
@@ -195,7 +198,9 @@ impl<'p> Place<'p> {
             Vendor::Mysql => return sql!("{0} = JSON_EXTRACT({1}, '$')", self.json(), given),
             // By meaning, where Django would compare the text, spaces and order of keys included.
             Vendor::Mariadb if is_container => {
-                return sql!("JSON_EQUALS({0}, {1})", self.json(), given);
+                // MariaDB 10.11 takes JSON_EQUALS of a missing key for true.
+                let template = "CASE WHEN {0} IS NOT NULL THEN JSON_EQUALS({0}, {1}) END";
+                return sql!(template, self.json(), given);
             }
             _ if is_container => return sql!("sideman_json_equals({0}, {1})", self.json(), given),
             Vendor::Sqlite if matches!(text.as_str(), "null" | "true" | "false") => {
@@ -222,7 +227,7 @@ fn path_text(context: &Context, keys: &[String]) -> String {
     let step = |key: &String| match key.parse::<i32>() {
         Ok(index) if index < 0 && context.vendor == Vendor::Sqlite => format!("[#{index}]"),
         Ok(index) => format!("[{index}]"),
-        Err(_) => format!(".{}", Json::from(key.as_str())),
+        Err(_) => format!(".{}", json_text(&key.as_str().into())),
     };
     std::iter::once("$".to_owned()).chain(keys.iter().map(step)).collect()
 }

@@ -27,7 +27,8 @@ impl Failure {
             Self::Refused(error) => return error,
             Self::TooManyValues => {
                 return QueryError(format!(
-                    "A query may hold at most {MOST_VALUES} values in all. Ask for fewer rows or values."
+                    "A query may hold at most {MOST_VALUES} values in all. Ask for fewer rows or \
+                     values."
                 ));
             }
             Self::Silent => return unreachable("it did not answer in time"),
@@ -40,7 +41,11 @@ impl Failure {
             Self::Driver(sqlx::Error::Io(error)) => return unreachable(&error.kind().to_string()),
             Self::Driver(sqlx::Error::Tls(_)) => return unreachable(BAD_TLS),
             Self::Driver(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)) => {
-                return QueryError("A stored value has a form that cannot be read. Leave its field out with fields.".into());
+                return QueryError(
+                    "A stored value has a form that cannot be read. Leave its field \
+                    out with fields."
+                        .into(),
+                );
             }
             Self::Driver(_) => return unreachable("the connection broke"),
         };
@@ -62,6 +67,9 @@ impl Failure {
             _ if says("no such table") || says("no such column") => NO_SUCH_TABLE.into(),
             "42501" | "mysql 1142" | "mysql 1143" => {
                 "Sideman's database role may not read this table or column.".into()
+            }
+            "25006" | "mysql 1792" => {
+                "Reading this model would write to the database, and queries are read-only.".into()
             }
             "28000" | "28P01" | "mysql 1044" | "mysql 1045" => {
                 return unreachable("it refused the user or password");
@@ -85,7 +93,8 @@ impl Failure {
 const BAD_TLS: &str = "it offers no TLS, or its certificate could not be verified";
 const BAD_REGEX: &str = "The regular expression is not valid in this database, or is too costly.";
 const OUT_OF_RANGE: &str = "A number or date is out of the database's range.";
-const NO_SUCH_TABLE: &str = "The database lacks a table or column that Django describes. A migration may be under way, or it is not the site's database.";
+const NO_SUCH_TABLE: &str = "The database lacks a table or column that Django describes. A \
+    migration may be under way, or it is not the site's database.";
 
 fn unreachable(why: &str) -> QueryError {
     tracing::error!(why, "the database cannot be reached");

@@ -17,7 +17,8 @@ pub struct Health {
     pub can_write: bool,
 }
 
-const POSTGRES_WRITES: &str = "SELECT 'INSERT' FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace \
+const POSTGRES_WRITES: &str = "SELECT 'INSERT' FROM pg_class c \
+    JOIN pg_namespace n ON n.oid = c.relnamespace \
     WHERE c.relkind IN ('r', 'p') AND n.nspname NOT IN ('pg_catalog', 'information_schema') \
     AND has_table_privilege(c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE') LIMIT 1";
 

@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
 from django.contrib.contenttypes.models import ContentType
-from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.fields import ArrayField, HStoreField, IntegerRangeField
 from django.db import connection, models
 from django.db.models import CASCADE, F
 from django.db.models.functions import Lower
@@ -213,6 +213,30 @@ class View(models.Model):
 class Legacy(View):
     label = text(db_column="order")
     region = models.ForeignKey(Region, models.DO_NOTHING, null=True, db_column="where?")
+
+
+class ReversedField(models.TextField):
+    """Stands for an encrypted field."""
+
+    def from_db_value(self, value, expression, connection):
+        return value and value[::-1]
+
+    def get_prep_value(self, value):
+        return value and value[::-1]
+
+
+class Exotic(View):
+    """One row, of types that generated calls do not cover."""
+
+    sealed = ReversedField()
+    if connection.vendor == "postgresql":
+        mood = text()
+        span = IntegerRangeField()
+        pairs = HStoreField()
+        moments = ArrayField(models.DateTimeField())
+        lengths = ArrayField(models.DurationField())
+        grid = ArrayField(ArrayField(money()))
+        documents = ArrayField(models.JSONField())
 
 
 class Filler(View):

@@ -49,7 +49,7 @@ DOCUMENTS = [
     {"gift": True},
     {"gift": False, "size": 10, "note": "Ab"},
     {"gift": "yes", "size": 9, "note": "50% a_b", "token": "hunter2"},
-    {"size": 2.5, "note": "émile", "items": [1, "a", {"sku": "A"}]},
+    {"size": 2.5, "note": "émile", "é.*": 1, "items": [1, "a", {"sku": "A"}]},
     {"size": -1, "note": "", "items": [], "ship to": {"city": "Paris", "apiKey": "hunter2"}},
     {"note": 'say "hi"', "items": ["a", "b"], "ship to": {"city": "paris", "floor": 3}},
     {"size": "9", "note": "10", "gift": 1, "items": [{"sku": "b", "password": "hunter2"}]},

@@ -15,7 +15,7 @@ NOT_FOR_STAFF = {
     site.Order: {"margin"},
     site.Product: {"cost"},
 }
-SPECIAL_PURPOSE = {site.Trash, site.Filler, site.Slow, site.Trap}
+SPECIAL_PURPOSE = {site.Trash, site.Exotic, site.Filler, site.Slow, site.Trap}
 
 SCOPES = {
     "boss": {site.Customer: Q(deleted=False), site.Vip: Q(deleted=False, important=True)},

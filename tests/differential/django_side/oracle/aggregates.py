@@ -13,10 +13,10 @@ from functools import reduce
 
 from django.db import connections
 from django.db.models import DateField, F, ForeignKey, Window
-from django.db.models.functions import DenseRank, Trunc
+from django.db.models.functions import DenseRank, Trunc, TruncDate
 
 from . import access
-from .orm import follow, is_to_many, matching_rows
+from .orm import follow, is_to_many, kind, matching_rows
 from .rows import encode
 
 ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
@@ -61,6 +61,9 @@ def aggregate(user, model, arguments):
 
 def group_key(user, model, name):
     unit, _, path = name.rstrip(")").rpartition("(")
+    if unit == "week" and kind(follow(model, path)[0][-1]) == "DateTimeField":
+        # On MySQL, Django's week of a datetime would keep the time of day.
+        return Trunc(TruncDate(path), unit)
     if unit:
         return Trunc(path, unit, output_field=None if unit == "hour" else DateField())
     field = follow(model, path)[0][-1]
@@ -85,8 +88,12 @@ def by_group(rows, keys, call, groups):
     paths = [node.id for node in ast.walk(argument) if isinstance(node, ast.Name)]
     identity = sorted({key for path in ["pk", *paths] for key in row_keys(rows.model, path)})
     collated = [F(argument.id)] if isinstance(argument, ast.Name) else []
+    columns = [F(path) for path in paths]
+    if len(paths) == 2 and kind(follow(rows.model, paths[0])[0][-1]) == "DateTimeField":
+        # Without USE_TZ, only the database knows whether the clocks changed between the two.
+        argument, paths, columns = ast.Name("span"), ["span"], [columns[0] - columns[1]]
     own_rows = defaultdict(dict)
-    for ranks, values in ranked(rows, keys + collated, [F(path) for path in paths + identity]):
+    for ranks, values in ranked(rows, keys + collated, columns + [F(key) for key in identity]):
         row = dict(zip(paths, values, strict=False))
         value = evaluate(argument, lambda name: row[name.id])  # noqa: B023
         if value is not None:
@@ -160,7 +167,11 @@ def expected(value, rounded):
         choices = [encode(item) for item in value]
         return {"$any": choices} if choices.count(choices[0]) < len(choices) else choices[0]
     if isinstance(value, Decimal):
-        return {"$rounded": f"{value:f}"} if rounded else f"{value + 0:f}"
+        # A quotient is rounded, to at least four places. SQLite computes with fifteen digits.
+        error = Decimal("0.000051") if rounded else 0
+        if connections["default"].vendor == "sqlite" and len(value.as_tuple().digits) > 15:
+            error += abs(value).scaleb(-14)
+        return {"$near": f"{value:f}", "$within": f"{error:f}"} if error else f"{value + 0:f}"
     if isinstance(value, timedelta) and rounded:
         return {"$any": [encode(value + timedelta(microseconds=n)) for n in (0, -1, 1)]}
     return encode(value)

@@ -47,6 +47,7 @@ SCALAR_KEYS = {
     "ship to__floor": [3, 4],
     "items__1": ["a", "b"],
     "items__2__sku": ["A", "a"],
+    "é.*": [1, 2],
     "0": [1, "gift"],
     "2__gift": [True, False],
 }
@@ -93,7 +94,9 @@ def as_json(value):
 
 def ordered_lookup(random, field):
     if random.random() < 0.05 and "Integer" in kind(field) and not field.choices:
-        return compare(random, [2**15, 2**31, -(2**31) - 1, 2**63 - 1], ["", "gt", "lte"])
+        # Not `lte` past the column's range, a known difference: Django lets NULL pass it too.
+        huge = [2**15, 2**31, 2**63 - 1]
+        return compare(random, *random.choice([(huge, ["", "gt"]), ([-(2**31) - 1], ["", "lte"])]))
     if random.random() < 0.05 and "Integer" in kind(field):
         return [random.choice(["contains", "startswith", "iexact"])], random.choice("0137")
     return compare(random, candidates(field))
@@ -159,14 +162,21 @@ def datetime_lookup(random, field):
 
 def json_lookup(random, field):
     choice = random.random()
-    keys = ["gift", "size", "note", "items", "ship to", "city", "absent"]
+    keys = ["gift", "size", "note", "items", "ship to", "city", "é.*", "absent"]
     documents = [without_secrets(document) for document in values.DOCUMENTS]
     if choice < 0.2:
         start = random.choice([[], [], ["ship to"]])
         name = random.choice(["has_key", "has_keys", "has_any_keys"])
         return [*start, name], random.choice(keys) if name == "has_key" else random.sample(keys, 2)
     if choice < 0.3 and connection.features.supports_json_field_contains:
-        parts = [{"gift": True}, {"items": ["a"]}, {"ship to": {"city": "Paris"}}, [1], {}]
+        parts = [
+            {"gift": True},
+            {"items": ["a"]},
+            {"note": "émile"},
+            {"ship to": {"city": "Paris"}},
+            [1],
+            {},
+        ]
         if random.random() < 0.3:
             return ["items", "contains"], random.choice([["a"], [1], [{"sku": "A"}]])
         return ["contains"], random.choice(parts)

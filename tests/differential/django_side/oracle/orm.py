@@ -26,25 +26,24 @@ def as_user(user):
         yield
 
 
-class Path(list):
-    ends_at_foreign_key = False
-
-
 class DanglingKeysQuery(Query):
     """Django assumes that every foreign key finds its row. After those deletions, some do not."""
 
     def is_nullable(self, field):
         return field.null or (field.is_relation and not field.remote_field.parent_link)
 
-    def setup_joins(self, *arguments, **options):
-        joins = super().setup_joins(*arguments, **options)
-        path = Path(joins.path)
-        path.ends_at_foreign_key = isinstance(joins.final_field, ForeignKey)
-        return joins._replace(path=path)
+    def setup_joins(self, names, *arguments, **options):
+        """`customer` is the row's own column, but `customer__pk` has to find the customer."""
+        found = super().setup_joins(names, *arguments, **options)
+        # Only order_by() passes no options, and it may go on to the related model's ordering.
+        by_related_rows = not options and names[-1] == found.final_field.name
+        if by_related_rows or not isinstance(found.final_field, ForeignKey):
+            return found
+        targets, _, joins = super().trim_joins(found.targets, found.joins, found.path[-1:])
+        return found._replace(targets=targets, joins=joins)
 
     def trim_joins(self, targets, joins, path):
-        """`customer` is the row's own column, but `customer__pk` has to find the customer."""
-        return super().trim_joins(targets, joins, path[-1:] if path.ends_at_foreign_key else [])
+        return super().trim_joins(targets, joins, [])
 
 
 def every_row(model):
@@ -56,16 +55,21 @@ def matching_rows(user, model, arguments):
     if model._meta.proxy:
         rows = rows.filter(access.SCOPES[user][model])
     rows = rows.filter(condition(model, arguments.get("filter", {})))
-    return rows.exclude(condition(model, arguments.get("exclude", {})))
+    return rows.exclude(condition(model, arguments.get("exclude", {}), excluding=True))
 
 
-def condition(model, lookups):
+def condition(model, lookups, excluding=False):
     parts = []
     for path, value in lookups.items():
         if path == "$or":
-            parts.append(Q(*(condition(model, branch) for branch in value), _connector=Q.OR))
+            branches = (condition(model, branch, excluding) for branch in value)
+            parts.append(Q(*branches, _connector=Q.OR))
         elif isinstance(value, dict) and "$field" in value:
-            parts.append((path, F(value["$field"])))
+            part = (path, F(value["$field"]))
+            if excluding and any(map(is_to_many, follow(model, value["$field"])[0])):
+                # A known difference: Django would keep a row if any one related row failed.
+                part = ("pk__in", every_row(model).filter(part).values("pk"))
+            parts.append(part)
         else:
             parts.append((path, python_value(*follow(model, path), value)))
     return Q(*parts)

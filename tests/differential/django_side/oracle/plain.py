@@ -13,7 +13,7 @@ def keys_both_ways(calls):
     for user, _, arguments in calls:
         model = apps.get_model("awkward", arguments["model"])
         plain = model._base_manager.filter(condition(model, arguments.get("filter", {})))
-        plain = plain.exclude(condition(model, arguments.get("exclude", {})))
+        plain = plain.exclude(condition(model, arguments.get("exclude", {}), excluding=True))
         if not model._meta.proxy:
             pairs.append([keys(matching_rows(user, model, arguments)), keys(plain)])
     return pairs

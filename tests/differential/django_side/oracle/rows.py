@@ -22,9 +22,15 @@ def count(user, model, arguments):
 def read(user, rows, arguments):
     model = rows.model
     names = arguments.get("fields") or [field.name for field in access.columns(user, model)]
-    rows = rows.order_by(*ordering(user, model, arguments.get("order_by")), "pk")
+    # Django numbers its columns wrongly if a composite `pk` is among them.
+    key = [field.attname for field in model._meta.pk_fields]
+    rows = rows.order_by(*ordering(user, model, arguments.get("order_by")), *key)
     # Keyed, so that a row comes once however many related rows match.
-    found = {pk: values for pk, *values in rows.values_list("pk", *names)}
+    found = {}
+    # Selected by its own name, a foreign key would be ordered by its value.
+    columns = {f"column{n}": F(name) for n, name in enumerate(key + names)}
+    for row in rows.annotate(**columns).values_list(*columns):
+        found[row[0] if len(key) == 1 else row[: len(key)]] = row[len(key) :]
     nested = arguments.get("select_related", []) + arguments.get("prefetch_related", [])
     return [
         dict(zip(names, map(encode, values), strict=True)) | nest(user, model, pk, nested)

@@ -4,7 +4,9 @@ from decimal import Decimal
 
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection, transaction
@@ -26,6 +28,8 @@ def create():
                     [model(**row) for row in rows], ignore_conflicts=True
                 )
     User.objects.filter(pk=1).update(username="boss", is_superuser=True, is_staff=True)
+    # An entry of the admin's log is shown only with its object.
+    LogEntry.objects.update(content_type=ContentType.objects.get_for_model(User), object_id=1)
     with connection.cursor() as cursor:
         cursor.execute("REFRESH MATERIALIZED VIEW catalogue_product_category_hierarchy")
 
