@@ -83,8 +83,9 @@ impl Entry {
         FRAME
             + match self {
                 Self::User { content, .. } => content.len(),
-                Self::Assistant { content, calls, .. } => {
+                Self::Assistant { content, calls, extras, .. } => {
                     content.len()
+                        + extras.as_ref().map_or(0, Extras::bytes)
                         + calls.iter().map(|call| FRAME + call.call.arguments.len()).sum::<usize>()
                 }
                 Self::Tool(result) => result.content.len().min(result_bytes),

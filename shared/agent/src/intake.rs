@@ -67,8 +67,8 @@ impl Turn {
             }
             _ => {
                 return Err(Code::BadRequest.because(
-                    "That confirmation is not open: it was \
-                already used, has expired, or belongs to another call.",
+                    "That confirmation is not open: it was already used, has expired, or belongs \
+                     to another call.",
                 ));
             }
         };

@@ -41,6 +41,21 @@ pub struct Extras {
     pub data: Value,
 }
 
+impl Extras {
+    /// About how large they are on the wire, which is nearly all text.
+    pub fn bytes(&self) -> usize {
+        fn text_bytes(value: &Value) -> usize {
+            match value {
+                Value::String(text) => text.len(),
+                Value::Array(items) => items.iter().map(text_bytes).sum(),
+                Value::Object(members) => members.values().map(text_bytes).sum(),
+                _ => 0,
+            }
+        }
+        text_bytes(&self.data)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct ToolSpec {
     pub name: String,

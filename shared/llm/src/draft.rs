@@ -8,6 +8,8 @@ const MOST_CALLS: usize = 64;
 const LONGEST_TEXT: usize = 500 << 10;
 /// Longer arguments are dropped as they arrive, and the call fails by itself.
 const LONGEST_ARGUMENTS: usize = 200 << 10;
+/// Larger extras are dropped, or one reply would fill all that is read of its thread.
+const LARGEST_EXTRAS: usize = 1 << 20;
 const OVERSIZED: &str = "(arguments over 200 KB)";
 
 #[derive(Default)]
@@ -102,8 +104,9 @@ impl Draft {
         }
         let has_extras =
             !self.extras.is_empty() || self.reply.calls.iter().any(|call| call.extra.is_some());
-        self.reply.extras =
-            has_extras.then(|| Extras { model: model.to_owned(), data: self.extras.into() });
+        self.reply.extras = has_extras
+            .then(|| Extras { model: model.to_owned(), data: self.extras.into() })
+            .filter(|extras| extras.bytes() <= LARGEST_EXTRAS);
         Ok(self.reply)
     }
 }

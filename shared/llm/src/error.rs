@@ -39,7 +39,8 @@ impl ModelError {
         match status {
             // These messages quote parts of the key, or the role.
             Some(status @ (401 | 403)) => Self::Lasting(format!(
-                "The model's provider refused the credentials ({status}). Check the API key, or the role's access to the model."
+                "The model's provider refused the credentials ({status}). Check the API key, or \
+                 the role's access to the model."
             )),
             _ if has(&["insufficient_quota"]) => Self::Lasting(failed),
             Some(413) => Self::ContextTooLong,

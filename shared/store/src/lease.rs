@@ -115,6 +115,7 @@ impl Lease {
             ]));
         }
         self.log.batches.push((self.lineage.clone(), batch));
+        self.log.whole_until = self.log.last;
     }
 
     /// Stores what is queued, in order. It is safe to drop midway and call again.
@@ -142,8 +143,13 @@ impl Lease {
             ),
             None => self.renewal.as_holder("SET last_item = :last REMOVE holder, ended", [last]),
         };
-        // A lease that cannot be released lapses by itself.
-        tokio::join!(self.flush(), release.send()).0?;
+        let (flushed, released) = tokio::join!(self.flush(), release.send());
+        // A lease that cannot be released lapses by itself. One that is gone may mean that the
+        // thread was deleted, and then what this turn wrote since must go too.
+        if let Ok(false) = held(released.map_err(Into::into)) {
+            let _ = self.renewal.store.remove_orphans(&self.renewal.key).await;
+        }
+        flushed?;
         self.log.trim(self.weight, MOST_BYTES);
         let Renewal { store, key, .. } = self.renewal;
         store.cache.lock().unwrap_or_else(PoisonError::into_inner).keep(
@@ -178,9 +184,9 @@ impl Lease {
             if wait > 0 {
                 tokio::time::sleep(Duration::from_millis(wait)).await;
             }
-            let newer = store.read_log(key, self.log.last, self.weight, MOST_BYTES).await?;
+            let newer = store.read_log(key, self.log.whole_until, self.weight, MOST_BYTES).await?;
             self.log.batches.extend(newer.batches);
-            self.log.last = newer.last;
+            (self.log.last, self.log.whole_until) = (newer.last, newer.whole_until);
             is_current = self.log.last >= promised;
         }
         self.log.trim(self.weight, MOST_BYTES);
@@ -243,11 +249,15 @@ impl Renewal {
             let take = store
                 .update(
                     self.key.head(),
-                    "SET v = :v, holder = :turn, held_until = :until, updated = :moment, #ttl = :expires, \
-                     lineage = if_not_exists(lineage, :turn), title = if_not_exists(title, :title), \
+                    "SET v = :v, holder = :turn, held_until = :until, updated = :moment, \
+                     #ttl = :expires, lineage = if_not_exists(lineage, :turn), \
+                     title = if_not_exists(title, :title), \
                      items_until = if_not_exists(items_until, :items_until)",
                 )
-                .condition_expression("attribute_not_exists(pk) OR (v = :v AND #ttl > :now AND (attribute_not_exists(holder) OR held_until < :moment OR holder = :turn))")
+                .condition_expression(
+                    "attribute_not_exists(pk) OR (v = :v AND #ttl > :now AND \
+                    (attribute_not_exists(holder) OR held_until < :moment OR holder = :turn))",
+                )
                 .set_expression_attribute_values(item([
                     (":v", number(FORMAT)),
                     (":turn", text(&self.turn)),

@@ -21,12 +21,14 @@ pub struct Batch {
     pub weight: usize,
 }
 
-/// The newest batches of a partition, oldest first, each with the lineage of the head it was written under.
+/// The newest batches of a partition, oldest first, each with the lineage that it was written in.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Log {
     pub batches: Vec<(Arc<str>, Batch)>,
     /// The highest number in use.
     pub last: i64,
+    /// Where the newest whole batch ends. Items beyond it are parts of one that may yet be finished.
+    pub whole_until: i64,
 }
 
 impl Log {
@@ -96,7 +98,7 @@ impl Store {
             .key_condition_expression("pk = :pk AND sk > :after")
             .expression_attribute_values(":after", text(sort_key(after)));
         let mut pages = query.scan_index_forward(false).into_paginator().send();
-        let mut log = Log { batches: Vec::new(), last: after };
+        let mut log = Log { batches: Vec::new(), last: after, whole_until: after };
         let (mut later_parts, mut read) = (Vec::new(), (0, 0));
         while read.0 < weight
             && read.1 < bytes
@@ -104,11 +106,11 @@ impl Store {
         {
             for item in page.items.unwrap_or_default() {
                 check_format(&item)?;
-                log.last = log.last.max(
-                    item.text("sk")
-                        .and_then(|sort| sort.strip_prefix("m#")?.parse().ok())
-                        .unwrap_or(0),
-                );
+                let place = item
+                    .text("sk")
+                    .and_then(|sort| sort.strip_prefix("m#")?.parse().ok())
+                    .unwrap_or(0);
+                log.last = log.last.max(place);
                 if item.number("part").is_some_and(|part| part > 0) {
                     later_parts.push(item);
                 } else if let Some((lineage, batch)) =
@@ -116,6 +118,8 @@ impl Store {
                 {
                     read = (read.0 + batch.weight, read.1 + batch.text.len());
                     log.batches.push((lineage, batch));
+                    log.whole_until =
+                        log.whole_until.max(place + item.number("parts").unwrap_or(1) - 1);
                 }
             }
         }

@@ -65,8 +65,9 @@ pub(crate) fn check_format(item: &Item) -> Result<()> {
     }
 }
 
-fn is_running(head: &Item) -> bool {
-    head.contains_key("holder")
+/// A turn lets go of the head while its last item is still on its way.
+fn is_running(head: &Item, last_item: i64) -> bool {
+    (head.contains_key("holder") || head.number("last_item").is_some_and(|last| last > last_item))
         && head.number("held_until").is_some_and(|until| until > now_in_milliseconds())
 }
 
@@ -79,7 +80,7 @@ impl Store {
         };
         check_format(&head)?;
         let log = self.read_log(key, 0, usize::MAX, bytes).await?;
-        let running = is_running(&head);
+        let running = is_running(&head, log.last);
         Ok(Thread {
             title: head.text("title").unwrap_or_default().to_owned(),
             running,
@@ -137,8 +138,17 @@ impl Store {
 
     /// Removing the head hides every message at once, and ends a running turn.
     pub async fn delete(&self, key: &ThreadKey) -> Result<()> {
-        let items = self.all(self.query(&key.messages()).projection_expression("pk, sk")).await?;
         self.client.delete_item().table_name(&self.table).set_key(key.head()).send().await?;
+        self.remove_orphans(key).await
+    }
+
+    /// Removes the message items that do not belong to the present head, if there is one.
+    pub(crate) async fn remove_orphans(&self, key: &ThreadKey) -> Result<()> {
+        let listing = self.query(&key.messages()).projection_expression("pk, sk, lineage");
+        let mut items = self.all(listing).await?;
+        // Read second, so that a thread that has been started anew keeps its items.
+        let lineage = self.get(key.head()).await?.and_then(|mut head| head.remove("lineage"));
+        items.retain_mut(|item| item.remove("lineage").is_none_or(|own| Some(own) != lineage));
         for some in items.chunks(DELETES_AT_ONCE) {
             let request =
                 |key: &Item| DeleteRequest::builder().set_key(Some(key.clone())).build().ok();

@@ -48,7 +48,8 @@ impl Store {
             let wait = DAY - now % DAY;
             let (hours, minutes) = ((wait + 59) / 3600, (wait + 59) / 60 % 60);
             let why = format!(
-                "You have used your {} tokens for the day. Try again in {hours} h {minutes} min, at 00:00 UTC.",
+                "You have used your {} tokens for the day. Try again in {hours} h {minutes} min, \
+                 at 00:00 UTC.",
                 self.tokens_per_day
             );
             admission.refusal = Some((why, wait.unsigned_abs()));

@@ -30,7 +30,17 @@ impl Provider for Anthropic {
 
     fn body(&self, target: &Target, request: &Request) -> Value {
         let cached = json!({"type": "ephemeral"});
-        let tools: Vec<_> = request.tools.iter().map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters})).collect();
+        let tools: Vec<_> = request
+            .tools
+            .iter()
+            .map(|tool| {
+                json!({
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": tool.parameters,
+                })
+            })
+            .collect();
         let mut messages = alternating(request.messages, |message| blocks(target, message));
         // One mark keeps the tools and instructions across threads, and one this thread so far.
         if let Some(last) =
@@ -109,7 +119,14 @@ fn blocks(target: &Target, message: &Message) -> Vec<Value> {
                 .iter()
                 .filter(|block| block["signature"].is_string() || block["data"].is_string());
             let text = (!text.trim().is_empty()).then(|| json!({"type": "text", "text": text}));
-            let calls = calls.iter().map(|call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments_object()}));
+            let calls = calls.iter().map(|call| {
+                json!({
+                    "type": "tool_use",
+                    "id": call.id,
+                    "name": call.name,
+                    "input": call.arguments_object(),
+                })
+            });
             thinking.cloned().chain(text).chain(calls).collect()
         }
     }

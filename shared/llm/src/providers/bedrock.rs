@@ -38,9 +38,23 @@ impl Provider for Bedrock {
     }
 
     fn body(&self, target: &Target, request: &Request) -> Value {
-        let tools: Vec<_> = request.tools.iter().map(|tool| json!({"toolSpec": {"name": tool.name, "description": tool.description, "inputSchema": {"json": tool.parameters}}})).collect();
+        let tools: Vec<_> = request
+            .tools
+            .iter()
+            .map(|tool| {
+                json!({
+                    "toolSpec": {
+                        "name": tool.name,
+                        "description": tool.description,
+                        "inputSchema": {"json": tool.parameters},
+                    },
+                })
+            })
+            .collect();
         compact(json!({
-            "inferenceConfig": target.temperature.map(|temperature| json!({"temperature": temperature})),
+            "inferenceConfig": target.temperature.map(|temperature| json!({
+                "temperature": temperature,
+            })),
             "system": [{"text": request.system}],
             "toolConfig": (!tools.is_empty()).then(|| json!({"tools": tools})),
             "messages": alternating(request.messages, |message| blocks(target, message)),
@@ -113,12 +127,26 @@ fn blocks(target: &Target, message: &Message) -> Vec<Value> {
         }
         Message::Assistant { text, calls, extras } => {
             // Models that do not sign their reasoning refuse to have it back.
-            let reasoning = target.own_extras(extras).unwrap_or_default().iter().filter_map(|block| match block.get("redactedContent") {
-                Some(redacted) => Some(json!({"reasoningContent": {"redactedContent": redacted}})),
-                None => Some(json!({"reasoningContent": {"reasoningText": {"text": block["text"].as_str().unwrap_or_default(), "signature": block.get("signature")?}}})),
-            });
+            let reasoning = target.own_extras(extras).unwrap_or_default().iter().filter_map(
+                |block| match block.get("redactedContent") {
+                    Some(redacted) => {
+                        Some(json!({"reasoningContent": {"redactedContent": redacted}}))
+                    }
+                    None => Some(json!({
+                        "reasoningContent": {
+                            "reasoningText": {
+                                "text": block["text"].as_str().unwrap_or_default(),
+                                "signature": block.get("signature")?,
+                            },
+                        },
+                    })),
+                },
+            );
             let text = (!text.trim().is_empty()).then(|| json!({"text": text}));
-            let calls = calls.iter().map(|call| json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments_object()}}));
+            let calls = calls.iter().map(|call| {
+                let input = call.arguments_object();
+                json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": input}})
+            });
             reasoning.chain(text).chain(calls).collect()
         }
     }

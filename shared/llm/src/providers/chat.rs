@@ -22,8 +22,22 @@ impl Provider for Chat {
         let messages: Vec<_> = std::iter::once(system)
             .chain(request.messages.iter().map(|message| self.message(target, message)))
             .collect();
-        let tools = request.tools.iter().map(|tool| json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters}}));
-        let mut body = json!({"model": target.model, "stream": true, "stream_options": {"include_usage": true}, "temperature": target.temperature});
+        let tools = request.tools.iter().map(|tool| {
+            json!({
+                "type": "function",
+                "function": {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "parameters": tool.parameters,
+                },
+            })
+        });
+        let mut body = json!({
+            "model": target.model,
+            "stream": true,
+            "stream_options": {"include_usage": true},
+            "temperature": target.temperature,
+        });
         body["tools"] = tools.collect();
         body["messages"] = messages.into();
         compact(body)
@@ -81,9 +95,13 @@ impl Chat {
                     .iter()
                     .partition(|block| block["reasoning_content"].is_string());
                 let reasoning = plain.first().map(|block| &block["reasoning_content"]);
-                compact(
-                    json!({"role": "assistant", "content": text, "tool_calls": calls, "reasoning_content": reasoning, "reasoning_details": details}),
-                )
+                compact(json!({
+                    "role": "assistant",
+                    "content": text,
+                    "tool_calls": calls,
+                    "reasoning_content": reasoning,
+                    "reasoning_details": details,
+                }))
             }
         }
     }
@@ -92,7 +110,10 @@ impl Chat {
         let stand_in =
             || json!({"google": {"thought_signature": "skip_thought_signature_validator"}});
         let extra = if is_own { call.extra.clone() } else { self.signs_calls.then(stand_in) };
-        let function = json!({"name": call.name, "arguments": Value::Object(call.arguments_object()).to_string()});
+        let function = json!({
+            "name": call.name,
+            "arguments": Value::Object(call.arguments_object()).to_string(),
+        });
         compact(
             json!({"id": call.id, "type": "function", "function": function, "extra_content": extra}),
         )

@@ -15,7 +15,19 @@ impl Provider for Responses {
     }
 
     fn body(&self, target: &Target, request: &Request) -> Value {
-        let tools: Vec<_> = request.tools.iter().map(|tool| json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": false})).collect();
+        let tools: Vec<_> = request
+            .tools
+            .iter()
+            .map(|tool| {
+                json!({
+                    "type": "function",
+                    "name": tool.name,
+                    "description": tool.description,
+                    "parameters": tool.parameters,
+                    "strict": false,
+                })
+            })
+            .collect();
         let input: Vec<_> =
             request.messages.iter().flat_map(|message| items(target, message)).collect();
         let reasons = reasons(&target.model);
@@ -41,7 +53,12 @@ impl Provider for Responses {
             "response.output_item.done"
                 if item["type"] == "reasoning" && item["encrypted_content"].is_string() =>
             {
-                draft.extras.push(json!({"type": "reasoning", "id": item["id"], "summary": item["summary"], "encrypted_content": item["encrypted_content"]}));
+                draft.extras.push(json!({
+                    "type": "reasoning",
+                    "id": item["id"],
+                    "summary": item["summary"],
+                    "encrypted_content": item["encrypted_content"],
+                }));
             }
             "response.output_item.done" if item["phase"].is_string() => {
                 draft.extras.push(json!({"phase": item["phase"]}));
@@ -82,7 +99,14 @@ fn items(target: &Target, message: &Message) -> Vec<Value> {
             let reasoning = own.filter(|block| block["type"] == "reasoning").cloned();
             let text = (!text.is_empty())
                 .then(|| compact(json!({"role": "assistant", "content": text, "phase": phase})));
-            let calls = calls.iter().map(|call| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": Value::Object(call.arguments_object()).to_string()}));
+            let calls = calls.iter().map(|call| {
+                json!({
+                    "type": "function_call",
+                    "call_id": call.id,
+                    "name": call.name,
+                    "arguments": Value::Object(call.arguments_object()).to_string(),
+                })
+            });
             reasoning.chain(text).chain(calls).collect()
         }
     }
