@@ -15,26 +15,59 @@ pub const WORDS: &str = "id pk parent parent_id children tags items target statu
 
 pub fn lookups() -> Vec<Value> {
     vec![
-        json!({"filter": {"text__icontains": "a%", "parent__status__in": ["paid"], "id__range": [1, 2]}}),
-        json!({"filter": {"datetime__date__gte": "2026-03-01", "datetime__year": 2026, "time__lt": "10:30"}}),
+        json!({
+            "filter": {"text__icontains": "a%", "parent__status__in": ["paid"], "id__range": [1, 2]},
+        }),
+        json!({
+            "filter": {
+                "datetime__date__gte": "2026-03-01",
+                "datetime__year": 2026,
+                "time__lt": "10:30",
+            },
+        }),
         json!({"filter": {"$or": [{"decimal__gt": "1.50"}, {"float__lte": {"$field": "integer"}}]}}),
-        json!({"filter": {"datetime__lt": "2026-03-01T03:30:00Z", "date__week": 9, "duration__gt": "P1DT2H"}}),
+        json!({
+            "filter": {
+                "datetime__lt": "2026-03-01T03:30:00Z",
+                "date__week": 9,
+                "duration__gt": "P1DT2H",
+            },
+        }),
         json!({"filter": {"json__a__0__gt": 1, "json__has_keys": ["a"], "json": {"a": [null]}}}),
         json!({"filter": {"json__contains": {"a": 1}, "array__overlap": [1], "array__0_2__len": 1}}),
-        json!({"filter": {"uuid": "6f9619ff-8b86-d011-b42d-00c04fc964ff", "ip": "::1", "boolean": true}}),
+        json!({
+            "filter": {"uuid": "6f9619ff-8b86-d011-b42d-00c04fc964ff", "ip": "::1", "boolean": true},
+        }),
         json!({"exclude": {"children__tags__id": 1, "text__regex": "^a+$", "binary__isnull": true}}),
-        json!({"fields": ["id", "parent__json"], "nest": ["children__tags", "target"], "order_by": ["-parent__date"]}),
+        json!({
+            "fields": ["id", "parent__json"],
+            "nest": ["children__tags", "target"],
+            "order_by": ["-parent__date"],
+        }),
         json!({"search": "one \"two words\" 3", "order_by": ["json__a", "children__id"]}),
     ]
 }
 
 pub fn metrics() -> Vec<Value> {
     vec![
-        json!({"metrics": {"a": "sum(decimal * integer)", "n": "count()"}, "group_by": ["status", "month(datetime)"]}),
-        json!({"metrics": {"a": "avg(children__float) / count(distinct tags) - 1.5"}, "having": {"a__gt": 1}}),
+        json!({
+            "metrics": {"a": "sum(decimal * integer)", "n": "count()"},
+            "group_by": ["status", "month(datetime)"],
+        }),
+        json!({
+            "metrics": {"a": "avg(children__float) / count(distinct tags) - 1.5"},
+            "having": {"a__gt": 1},
+        }),
         json!({"metrics": {"a": "max(date - parent__date)", "b": "sum(duration)"}, "order_by": ["-a"]}),
-        json!({"metrics": {"a": "min(json__a)", "b": "-count_distinct('text')"}, "group_by": ["tags", "hour(datetime)"]}),
-        json!({"metrics": {"n": "count(*)"}, "group_by": ["date__year"], "having": {"$or": [{"n__in": [1]}]}}),
+        json!({
+            "metrics": {"a": "min(json__a)", "b": "-count_distinct('text')"},
+            "group_by": ["tags", "hour(datetime)"],
+        }),
+        json!({
+            "metrics": {"n": "count(*)"},
+            "group_by": ["date__year"],
+            "having": {"$or": [{"n__in": [1]}]},
+        }),
     ]
 }
 
@@ -67,13 +100,30 @@ pub fn deltas() -> Vec<Value> {
         json!([
             chat(json!({"content": "a", "reasoning_content": "b", "refusal": null})),
             chat(json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "c"}]})),
-            call(json!({"index": 0, "id": "1", "function": {"name": "f", "arguments": "{"}, "extra_content": {}})),
+            call(json!({
+                "index": 0,
+                "id": "1",
+                "function": {"name": "f", "arguments": "{"},
+                "extra_content": {},
+            })),
             call(json!({"index": 0, "function": {"arguments": "}"}})),
-            ["", {"choices": [{"finish_reason": "length"}], "usage": {"prompt_tokens": 1, "completion_tokens": 2}}],
+            [
+                "",
+                {
+                    "choices": [{"finish_reason": "length"}],
+                    "usage": {"prompt_tokens": 1, "completion_tokens": 2},
+                },
+            ],
             ["done", null],
         ]),
         json!([
-            ["", {"type": "message_start", "message": {"usage": {"input_tokens": 1, "cache_read_input_tokens": 2}}}],
+            [
+                "",
+                {
+                    "type": "message_start",
+                    "message": {"usage": {"input_tokens": 1, "cache_read_input_tokens": 2}},
+                },
+            ],
             start(json!({"type": "thinking", "thinking": ""})),
             more(json!({"thinking": "a", "signature": "b", "text": "c"})),
             start(json!({"type": "tool_use", "id": "1", "name": "f"})),
@@ -86,16 +136,35 @@ pub fn deltas() -> Vec<Value> {
             ["", {"type": "response.output_text.delta", "delta": "b"}],
             done(json!({"type": "reasoning", "id": "1", "summary": [], "encrypted_content": "c"})),
             done(json!({"type": "function_call", "call_id": "2", "name": "f", "arguments": "{}"})),
-            ["", {"type": "response.completed", "response": {"usage": {"input_tokens": 1, "output_tokens": 2}}}],
+            [
+                "",
+                {
+                    "type": "response.completed",
+                    "response": {"usage": {"input_tokens": 1, "output_tokens": 2}},
+                },
+            ],
         ]),
         json!([
             converse(json!({"reasoningContent": {"text": "a", "signature": "b"}})),
-            ["contentBlockStart", {"contentBlockIndex": 0, "start": {"toolUse": {"toolUseId": "1", "name": "f"}}}],
+            [
+                "contentBlockStart",
+                {"contentBlockIndex": 0, "start": {"toolUse": {"toolUseId": "1", "name": "f"}}},
+            ],
             converse(json!({"text": "c", "toolUse": {"input": "{}"}})),
             ["messageStop", {"stopReason": "tool_use"}],
             ["metadata", {"usage": {"inputTokens": 1, "cacheReadInputTokens": 2, "outputTokens": 3}}],
         ]),
-        json!([["", {"type": "error", "error": {"code": 429, "type": "invalid", "message": "context length"}}]]),
-        json!([["", {"type": "response.failed", "response": {"error": {"code": "insufficient_quota"}}}]]),
+        json!([
+            [
+                "",
+                {
+                    "type": "error",
+                    "error": {"code": 429, "type": "invalid", "message": "context length"},
+                },
+            ],
+        ]),
+        json!([
+            ["", {"type": "response.failed", "response": {"error": {"code": "insufficient_quota"}}}],
+        ]),
     ]
 }

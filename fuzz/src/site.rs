@@ -11,7 +11,8 @@ use sideman_query::{AggregateRequest, Databases, Page, Reader, RowsRequest, Sele
 use sideman_site::Access;
 
 const VENDORS: [&str; 4] = ["postgresql", "mysql", "mariadb", "sqlite"];
-const KINDS: &str = "text integer float decimal boolean date datetime time duration uuid json binary ip array other";
+const KINDS: &str = "text integer float decimal boolean date datetime time duration uuid json \
+    binary ip array other";
 const PAGE: Page = Page { limit: 50, offset: 0 };
 
 static MANIFEST: LazyLock<String> = LazyLock::new(|| manifest().to_string());
@@ -119,7 +120,14 @@ fn manifest() -> Value {
         .chain(kinds)
         .map(|(name, kind)| (name.into(), field(name, kind)))
         .collect();
-    let hop = |name: &str, from: &str, to: &str, many: bool| json!({"table": name, "on": [[from, to]], "many": many, "model": format!("shop.{name}")});
+    let hop = |name: &str, from: &str, to: &str, many: bool| {
+        json!({
+            "table": name,
+            "on": [[from, to]],
+            "many": many,
+            "model": format!("shop.{name}"),
+        })
+    };
     let link_table = |from: &str| json!({"table": "item_tags", "on": [["id", from]], "many": true});
     let model = |name: &str, fields: Value, relations: Value| {
         json!({
@@ -131,9 +139,21 @@ fn manifest() -> Value {
         "item",
         fields.into(),
         json!({
-            "parent": {"model": "shop.item", "type": "many_to_one", "hops": [hop("item", "parent", "id", false)]},
-            "children": {"model": "shop.item", "type": "one_to_many", "hops": [hop("item", "id", "parent", true)]},
-            "tags": {"model": "shop.tag", "type": "many_to_many", "hops": [link_table("item"), hop("tag", "tag", "id", false)]},
+            "parent": {
+                "model": "shop.item",
+                "type": "many_to_one",
+                "hops": [hop("item", "parent", "id", false)],
+            },
+            "children": {
+                "model": "shop.item",
+                "type": "one_to_many",
+                "hops": [hop("item", "id", "parent", true)],
+            },
+            "tags": {
+                "model": "shop.tag",
+                "type": "many_to_many",
+                "hops": [link_table("item"), hop("tag", "tag", "id", false)],
+            },
         }),
     );
     item["generic_keys"] = json!({"target": {"type_field": "integer", "id_field": "text"}});
@@ -142,7 +162,11 @@ fn manifest() -> Value {
         "tag",
         json!({"id": field("id", "integer"), "text": field("text", "text")}),
         json!({
-            "items": {"model": "shop.item", "type": "many_to_many", "hops": [link_table("tag"), hop("item", "item", "id", false)]},
+            "items": {
+                "model": "shop.item",
+                "type": "many_to_many",
+                "hops": [link_table("tag"), hop("item", "item", "id", false)],
+            },
         }),
     );
     let databases: Map<_, _> = VENDORS
@@ -150,7 +174,8 @@ fn manifest() -> Value {
         .map(|vendor| (vendor.into(), json!({"vendor": vendor, "time_zone": "UTC"})))
         .collect();
     json!({
-        "format": 1, "name": "Fuzz", "use_tz": true, "time_zone": "Europe/Paris", "first_day_of_week": 1,
+        "format": 1, "name": "Fuzz", "use_tz": true, "time_zone": "Europe/Paris",
+        "first_day_of_week": 1,
         "families": [], "secrets": {"words": ["token"], "visible": []}, "apps": {"shop": "Shop"},
         "databases": databases, "models": {"shop.item": item, "shop.tag": tag},
     })

@@ -45,6 +45,8 @@ def read_config(path: Path) -> Config:
             config.parameters[by_variable[name]] = value
         elif re.fullmatch("DATABASE_URL(_[A-Z0-9_]+)?", name):
             config.stored[name] = value and checked_database_url(name, value)
+        elif name == "SIDEMAN_CA_FILE" and value and not value.startswith("-----BEGIN"):
+            raise DeployError(f"Lambda has no such file. Give {name} the certificates themselves.")
         elif name in stored:
             config.stored[name] = value
         elif name in MANAGED:

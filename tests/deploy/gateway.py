@@ -41,6 +41,8 @@ class Gateway(ThreadingHTTPServer):
         self.bucket = aws.outputs(stack)["ComponentBucket"]
         (static,) = aws.properties(stack, "Distribution")["DistributionConfig"]["CacheBehaviors"]
         self.bucket_paths = static["PathPattern"]
+        policy = aws.properties(stack, "ComponentHeaders")["ResponseHeadersPolicyConfig"]
+        self.bucket_origins = policy["CorsConfig"]["AccessControlAllowOrigins"]["Items"]
         self.one_at_a_time = threading.Lock()
         with ExitStack() as started:
             self.functions = {
@@ -77,6 +79,8 @@ class Handler(BaseHTTPRequestHandler):
         file = self.server.s3.get_object(Bucket=self.server.bucket, Key=self.path[1:])
         self.send_response_only(200)
         self.send_header("Content-Type", file["ContentType"])
+        if (origin := self.headers["Origin"]) in self.server.bucket_origins:
+            self.send_header("Access-Control-Allow-Origin", origin)
         self.end_headers()
         self.wfile.write(file["Body"].read())
 

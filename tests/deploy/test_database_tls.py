@@ -10,8 +10,11 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from gateway import Gateway
 from harness import wait_until
 from harness.databases import UNPRIVILEGED, postgresql
+
+from infra.deploy.secret import Secret
 
 # It reaches this machine, but is not a loopback address, so it is treated as a remote server.
 REMOTE = "0.0.0.0"
@@ -89,14 +92,16 @@ def present(server):
         yield present
 
 
-@pytest.fixture
-def count_orders(deploy_site, shop, tmp_path):
+@pytest.fixture(scope="module")
+def count_orders(aws, deploy_site, shop):
+    stack = deploy_site(shop).stack
+
     def count_orders(trusted, query=""):
-        stored = {"DATABASE_URL": shop.database_url.replace("127.0.0.1", REMOTE) + query}
-        if trusted:
-            (tmp_path / "ca.pem").write_text(trusted.pem)
-            stored["SIDEMAN_CA_FILE"] = str(tmp_path / "ca.pem")
-        return deploy_site(shop, stored=stored).key("admin").attempt("count_model", model="Order")
+        url = shop.database_url.replace("127.0.0.1", REMOTE) + query
+        authority = trusted.pem if trusted else ""
+        Secret(aws.session, stack).update({"DATABASE_URL": url, "SIDEMAN_CA_FILE": authority})
+        with Gateway(aws, stack, shop, 0) as api:
+            return api.key("admin").attempt("count_model", model="Order")
 
     return count_orders
 
@@ -120,6 +125,11 @@ def test_anything_else_is_refused_with_its_cause(present, count_orders, certific
     present(certificate)
     error = count_orders(trusted).error
     assert error and ("certificate" in error or "TLS" in error)
+
+
+def test_require_verifies_too(present, count_orders):
+    present(OTHER.issue(REMOTE))
+    assert "certificate" in count_orders(OURS, "?sslmode=require").error
 
 
 def test_a_url_may_choose_its_own_mode(present, count_orders):

@@ -47,6 +47,11 @@ def test_a_password_is_kept_letter_for_letter(read):
     assert read(f"export DATABASE_URL={url}\r\n")["DATABASE_URL"] == url
 
 
+def test_a_certificate_may_span_lines(read):
+    pem = "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----"
+    assert read(f'SIDEMAN_CA_FILE="{pem}"')["SIDEMAN_CA_FILE"] == pem
+
+
 def test_a_line_left_out_stays_and_a_blank_one_is_reset(read):
     deployed = {"MaxConcurrency": "4", "LogDays": "7"}
     values = read(deployed=deployed, SIDEMAN_LOG_DAYS="")
@@ -68,6 +73,7 @@ def test_a_line_left_out_stays_and_a_blank_one_is_reset(read):
         ({"SIDEMAN_MAX_CONCURRENCY": "0"}, "above zero, or none"),
         ({"SIDEMAN_ARCHITECTURE": "aarch64"}, "one of x86_64, arm64"),
         ({"SIDEMAN_SECRET": "hunter2"}, "sets SIDEMAN_SECRET itself"),
+        ({"SIDEMAN_CA_FILE": "/etc/ssl/ours.pem"}, "the certificates themselves"),
         ({"SIDEMAN_STACK": "my_stack"}, "letters, digits and hyphens"),
         ({"AWS_REGION": "eu-west-1a"}, "Set AWS_REGION"),
         ({"DATABASE_URL": "sqlite:////srv/hunter2.db"}, "server that Lambda can reach"),

@@ -33,6 +33,11 @@ def test_only_the_sites_origin_is_allowed(stack, path):
         assert "Access-Control-Allow-Origin" not in preflight(stack.url, path, other).headers
 
 
+def test_a_site_on_this_machine_may_be_opened_as_localhost(stack):
+    origin = stack.site.url.replace("127.0.0.1", "localhost")
+    assert preflight(stack.url, AG_UI, origin).headers["Access-Control-Allow-Origin"] == origin
+
+
 def test_the_site_can_read_a_refusal(stack):
     response = http_client(stack.url).post(THREADS, json={}, headers={"Origin": stack.site.url})
     assert response.is_client_error

@@ -148,9 +148,16 @@ def _component(functions: Functions) -> str:
 
 def _cors(functions: Functions, site_url: str) -> str:
     origin = "{}://{}".format(*urlsplit(site_url))
+    if origin == functions.origin:
+        return "The site and the functions share an origin."
     headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}
-    with functions.open("OPTIONS", "agent/ag-ui/", headers) as response:
-        allowed = response.headers["Access-Control-Allow-Origin"]
-    if allowed != origin and origin != functions.origin:
-        raise Broken(f"The preflight from {origin} gave HTTP {response.status} and no permission.")
-    return f"Pages on {origin} may call the functions."
+    # A module script needs permission too, and other servers than the functions give it.
+    for method, path in (("OPTIONS", "agent/ag-ui/"), ("GET", "static/loader.js")):
+        with functions.open(method, path, headers) as response:
+            allowed = response.headers["Access-Control-Allow-Origin"]
+        if allowed not in (origin, "*"):
+            raise Broken(
+                f"{method} {response.url} gave HTTP {response.status},"
+                f" with no Access-Control-Allow-Origin for {origin}."
+            )
+    return f"Pages on {origin} may call the functions. Name others in SIDEMAN_ALLOWED_ORIGINS."

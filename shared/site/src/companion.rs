@@ -56,11 +56,18 @@ impl Companion {
 
     /// Where `sideman.urls` is mounted, without any password in the URL.
     pub fn url(&self) -> String {
-        format!("{}{}", self.origin(), self.base.path())
+        format!("{}{}", self.base.origin().ascii_serialization(), self.base.path())
     }
 
-    pub fn origin(&self) -> String {
-        self.base.origin().ascii_serialization()
+    /// The site's origin. A site on this machine is opened under either of its usual names.
+    pub fn origins(&self) -> Vec<String> {
+        let origin = self.base.origin().ascii_serialization();
+        let twin = match self.base.host_str() {
+            Some("localhost") => Some(origin.replace("localhost", "127.0.0.1")),
+            Some("127.0.0.1") => Some(origin.replace("127.0.0.1", "localhost")),
+            _ => None,
+        };
+        twin.into_iter().chain([origin]).collect()
     }
 
     /// The site's apps, URLs, signals and safe settings, which are for superusers.

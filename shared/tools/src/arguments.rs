@@ -1,4 +1,4 @@
-//! Reads a call's arguments. Whatever has one plain meaning is accepted; the rest is refused with the fix.
+//! Reads a call's arguments. What has one plain meaning is accepted; the rest is refused with a fix.
 
 use serde_json::{Map, Value};
 use sideman_query::{excerpt, nearest, suggestion};
@@ -60,7 +60,8 @@ fn unknown_argument(definition: &Definition, known: &[&str], name: &str) -> Tool
         }
         _ if known.contains(&"filter") && nearest(name, known.iter().copied()).is_empty() => {
             format!(
-                "A condition on a field goes inside filter, as in {{\"filter\": {{\"{}\": ...}}}}. The arguments are {}.",
+                "A condition on a field goes inside filter, as in {{\"filter\": {{\"{}\": \
+                 ...}}}}. The arguments are {}.",
                 excerpt(name),
                 known.join(", ")
             )
@@ -169,12 +170,14 @@ impl Arguments {
                 match <[Value; 1]>::try_from(items) {
                     Ok([Value::Object(only)]) => Ok(only),
                     _ => reject!(
-                        "{name} is a list, which could mean all or any. For all, put the conditions in one object; for any, write {{\"$or\": [...]}}."
+                        "{name} is a list, which could mean all or any. For all, put the \
+                         conditions in one object; for any, write {{\"$or\": [...]}}."
                     ),
                 }
             }
             Some(other) => reject!(
-                "{name} takes an object of field lookups, such as {{\"status\": \"paid\", \"total__gt\": 5}}, not {}.",
+                "{name} takes an object of field lookups, such as {{\"status\": \"paid\", \
+                 \"total__gt\": 5}}, not {}.",
                 excerpt(other)
             ),
         }
@@ -184,7 +187,8 @@ impl Arguments {
     pub fn metrics(&mut self) -> Result<Vec<(String, String)>> {
         let wrong = |value: &Value| {
             ToolError(format!(
-                "metrics takes names with expressions, such as {{\"n\": \"count()\", \"revenue\": \"sum(total)\"}}, not {}.",
+                "metrics takes names with expressions, such as {{\"n\": \"count()\", \"revenue\": \
+                 \"sum(total)\"}}, not {}.",
                 excerpt(value)
             ))
         };

@@ -83,7 +83,7 @@ impl State {
             heartbeat: settings.seconds("SIDEMAN_HEARTBEAT_SECONDS", 10.0)?,
             sync_time: settings.seconds("SIDEMAN_SYNC_SECONDS", 27.0)?,
             export_rows: settings.number("SIDEMAN_EXPORT_ROWS", 100_000)?,
-            origins: extra_origins.chain([agent.site.companion().origin()]).collect(),
+            origins: extra_origins.chain(agent.site.companion().origins()).collect(),
             agent,
             settings,
         }))

@@ -148,8 +148,8 @@ impl Resume {
             }
             _ => {
                 return Err(Code::BadRequest.because(
-                    "A confirmation's payload is {\"approved\": \
-                true} or false, and nothing else: the call cannot be altered.",
+                    "A confirmation's payload is {\"approved\": true} or false, and nothing \
+                     else: the call cannot be altered.",
                 ));
             }
         };

@@ -10,16 +10,18 @@ use crate::{Context, Definition, Output, Tool, ToolError};
 
 pub(super) struct AggregateModel;
 
-const DESCRIPTION: &str = "Totals and averages, by group or overall. metrics: {\"name\":\"sum(a * b)\"} with count(), \
-    count_distinct, sum, avg, min, max. group_by: fields, or hour/day/week/month/quarter/year(field). \
+const DESCRIPTION: &str = "Totals and averages, by group or overall. \
+    metrics: {\"name\":\"sum(a * b)\"} with count(), count_distinct, sum, avg, min, max. \
+    group_by: fields, or hour/day/week/month/quarter/year(field). \
     having and order_by use those names.";
 
 #[async_trait]
 impl Tool for AggregateModel {
     fn definition(&self, _: &Access) -> Option<Definition> {
         let properties = with_model(json!({
-            "metrics": {"type": "object"}, "group_by": names(), "filter": {"type": "object"}, "exclude": {"type": "object"},
-            "having": {"type": "object"}, "order_by": names(), "limit": {"type": "integer"},
+            "metrics": {"type": "object"}, "group_by": names(), "filter": {"type": "object"},
+            "exclude": {"type": "object"}, "having": {"type": "object"}, "order_by": names(),
+            "limit": {"type": "integer"},
         }));
         Some(Definition::new("aggregate_model", DESCRIPTION, properties, &["model", "metrics"]))
     }

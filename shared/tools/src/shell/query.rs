@@ -14,8 +14,9 @@ pub(super) struct QueryModel;
 impl Tool for QueryModel {
     fn definition(&self, _: &Access) -> Option<Definition> {
         let properties = with_model(json!({
-            "filter": {"type": "object"}, "exclude": {"type": "object"}, "order_by": names(), "fields": names(),
-            "select_related": names(), "prefetch_related": names(), "limit": {"type": "integer"}, "offset": {"type": "integer"},
+            "filter": {"type": "object"}, "exclude": {"type": "object"}, "order_by": names(),
+            "fields": names(), "select_related": names(), "prefetch_related": names(),
+            "limit": {"type": "integer"}, "offset": {"type": "integer"},
         }));
         Some(Definition::new(
             "query_model",

@@ -71,7 +71,11 @@ impl Reading {
         let mut hints = answer.summary.warnings.clone();
         if answer.truncated {
             hints.push(match self {
-                Self::Rows(_) => format!("More rows match than these {}. Use count_model for their number, or offset for the next.", answer.rows.len()),
+                Self::Rows(_) => format!(
+                    "More rows match than these {}. Use count_model for \
+                    their number, or offset for the next.",
+                    answer.rows.len()
+                ),
                 _ => format!("There are more groups than these {}.", answer.rows.len()),
             });
         } else if page.offset == 0 && self.found_nothing(&answer) {

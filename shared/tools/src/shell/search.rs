@@ -15,9 +15,12 @@ pub(super) struct SearchModel;
 impl Tool for SearchModel {
     fn definition(&self, access: &Access) -> Option<Definition> {
         access.tables().find(|table| table.search_fields().next().is_some())?;
-        let properties = with_model(
-            json!({"query": {"type": "string"}, "filter": {"type": "object"}, "fields": names(), "limit": {"type": "integer"}}),
-        );
+        let properties = with_model(json!({
+            "query": {"type": "string"},
+            "filter": {"type": "object"},
+            "fields": names(),
+            "limit": {"type": "integer"},
+        }));
         Some(Definition::new(
             "search_model",
             "Find rows as the admin's search box does.",
