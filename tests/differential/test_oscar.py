@@ -12,6 +12,7 @@ OWN_PYTHON = ["uv", "run", "--quiet", "--isolated", "--no-project", "--python", 
 OWN_PYTHON += ["--with-requirements", REQUIREMENTS, "python"]
 SECRET_MODELS = {"sessions.Session", "thumbnail.KVStore"}
 SECRET_COLUMNS = {
+    "address.UserAddress": {"hash"},
     "auth.User": {"password"},
     "customer.ProductAlert": {"key"},
     "wishlists.WishList": {"key"},

@@ -322,6 +322,8 @@ def test_a_version_1_thread_opens_and_goes_on(rig, model, user_id):
 def test_limits_count_across_containers(launch, site, model, table):
     rig = Rig(launch, site, model, table, SIDEMAN_TURNS_PER_MINUTE="2")
     model.respond = lambda request: ["Hello."]
+    clerk = site.orm("User.objects.get(username='clerk').pk")
+    table.call("DeleteItem", Key={"pk": {"S": f"mcp_usage:{clerk}"}, "sk": {"S": "usage"}})
     keys = [container.key("clerk") for container in rig.containers]
     assert [key.ask("Hi").status_code for key in keys * 2] == [200, 200, 429, 429]
 

@@ -107,15 +107,14 @@ def test_a_result(rig, user, model):
 
 
 def test_a_query(user, model):
-    joined = "lines__product__lines__order__lines__product__lines__quantity"
-    slow = {"$or": [{joined: {"$field": "lines__product__lines__order__lines__price"}}]}
+    slow = {"rep__orders__" * 3 + "rep__username__contains": {"$field": "channel"}}
     assert "cancelled after 3 s" in result_of(user, model, count_orders(filter=slow))["error"]
 
 
 def test_a_commands_output(user, model):
     call = Call("execute_command", command="echo", args=["x" * 1000], options={"times": 50_000})
-    assert "100" in json.dumps(result := result_of(user, model, call))
-    assert len(json.dumps(result)) < 110_000
+    result = result_of(user, model, call)
+    assert (len(result["output"]), result["truncated"]) == (100_000, True)
 
 
 def test_history_for_the_model_counts_reasoning_too(user, model, thread):

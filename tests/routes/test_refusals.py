@@ -80,9 +80,15 @@ def test_a_cookie_needs_its_csrf_token(stranger, admin, path, body, token):
 
 
 def test_a_good_login_does_not_vouch_for_a_request_from_another_origin(admin):
-    assert admin.threads("list")
-    headers = {"Origin": "https://elsewhere.example"}
-    assert refusal(admin.http.post(STREAM, json=HELLO, headers=headers)) == 403
+    own = {"Origin": str(admin.http.base_url).rstrip("/")}
+    assert admin.http.post(THREADS, json={"action": "list"}, headers=own).is_success
+    for headers in (
+        {"Origin": "https://elsewhere.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "http://rebound.example", "Host": "rebound.example"},
+    ):
+        headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in admin.cookies.items())
+        assert refusal(admin.http.post(STREAM, json=HELLO, headers=headers)) == 403
 
 
 @each_browser_route

@@ -6,6 +6,7 @@ use axum::extract::Request;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any_service;
+use tower::ServiceExt;
 
 const HOP_BY_HOP: [&str; 4] = ["connection", "keep-alive", "transfer-encoding", "upgrade"];
 
@@ -15,6 +16,8 @@ pub(crate) fn in_front_of(
     site: reqwest::Url,
     http: reqwest::Client,
 ) -> Router {
+    let site_origin = site.origin().ascii_serialization();
+    let own = own.map_request(move |request| as_if_from(&site_origin, request));
     let forward = async move |request| {
         forward(&http, &site, request).await.unwrap_or_else(|error| {
             (
@@ -28,6 +31,20 @@ pub(crate) fn in_front_of(
         .route("/cfg/mcp/", any_service(own.clone()))
         .route("/cfg/mcp/{*rest}", any_service(own))
         .fallback(forward)
+}
+
+/// The functions ask Django about a login under Django's own address, so its CSRF check would take
+/// a page of ours for another origin's.
+fn as_if_from(site_origin: &str, mut request: Request) -> Request {
+    let text = |name| request.headers().get(name)?.to_str().ok();
+    let is_own_page = text(header::ORIGIN)
+        .and_then(|origin| origin.strip_prefix("http://"))
+        .filter(|host| matches!(host.split(':').next(), Some("127.0.0.1" | "localhost")))
+        .is_some_and(|host| text(header::HOST) == Some(host));
+    if is_own_page && let Ok(origin) = site_origin.parse() {
+        request.headers_mut().insert(header::ORIGIN, origin);
+    }
+    request
 }
 
 async fn forward(

@@ -16,7 +16,7 @@ const RULES: &str = "Get every fact and figure from a tool; never guess or add u
     this/last/next week/month/quarter/year: {\"d\":\"next month\"}.";
 
 const PAGE_RULES: &str = "The user sees results as tables: do not repeat them. Change data only \
-    when asked; page tools ask for confirmation themselves.";
+    when asked; page tools ask to confirm.";
 
 pub(crate) fn system_prompt(
     access: &Access,

@@ -47,10 +47,7 @@ pub(crate) fn site_index(access: &Access, bytes: usize) -> String {
     });
     let fitting = fitting.count();
     if fitting > 0 {
-        lines.push(format!(
-            "Fields not shown (use inspect_model_schema): {}",
-            rest[..fitting].join(", ")
-        ));
+        lines.push(format!("Others (see inspect_model_schema): {}", rest[..fitting].join(", ")));
     }
     if fitting < rest.len() {
         lines.push(format!("{} more: use find_models.", rest.len() - fitting));

@@ -94,7 +94,12 @@ impl Companion {
             "arguments": arguments,
             "confirmed": confirmed,
         });
-        Ok(self.json(Method::POST, "call", HeaderMap::new(), Some(body)).await?["result"].take())
+        match self.json(Method::POST, "call", HeaderMap::new(), Some(body)).await {
+            Err(SiteError::Unavailable(why)) if confirmed => Err(SiteError::Unavailable(format!(
+                "{why} The call may have run: check the data before trying it again."
+            ))),
+            answer => Ok(answer?["result"].take()),
+        }
     }
 
     pub(crate) async fn manifest(&self) -> Result<Vec<u8>, SiteError> {

@@ -20,6 +20,10 @@ const LARGEST_BUFFERED: usize = 6_200_000;
 pub async fn run_streaming(routes: Router<State>, registry: Registry) -> Result<(), Error> {
     let router = set_up(routes, registry).await;
     lambda_http::run_with_streaming_response(service_fn(|request| {
+        #[cfg(unix)]
+        if let Ok(Ok(runtime)) = std::env::var("AWS_LAMBDA_RUNTIME_API").map(|api| api.parse()) {
+            crate::runtime_socket::send_at_once(runtime);
+        }
         router.clone().oneshot(as_routed(request))
     }))
     .await

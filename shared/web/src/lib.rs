@@ -7,6 +7,8 @@ pub mod paths;
 mod question;
 mod request;
 mod response;
+#[cfg(unix)]
+mod runtime_socket;
 mod state;
 
 pub use lambda::{run_buffered, run_streaming};

@@ -48,7 +48,7 @@ export async function installAdmin(chat: Chat): Promise<void> {
     },
     async context() {
       const page = await load();
-      return page ? contextOf(page) : [{ description: "Open admin page", value: UNAVAILABLE }];
+      return page ? contextOf(page) : [{ description: "Open page", value: UNAVAILABLE }];
     },
     async starters() {
       const page = await load();

@@ -15,7 +15,7 @@ export function contextOf(page: Page): Context[] {
     url: currentUrl(page),
     selected: selectsEveryPage() ? "all pages" : ticked.length ? listSome(ticked) : undefined,
   };
-  return [{ description: "Open admin page", value: page.hidden ? HIDDEN_PAGE : JSON.stringify(facts) }];
+  return [{ description: "Open page", value: page.hidden ? HIDDEN_PAGE : JSON.stringify(facts) }];
 }
 
 export function startersOf(page: Page): string[] {

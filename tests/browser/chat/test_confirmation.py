@@ -42,7 +42,7 @@ def test_a_failure_shows_and_holds_back_the_commit_after_it(with_tools, stock, m
     chat.element.evaluate("(chat) => chat.setAttribute('auto-confirm', '')")
     chat.ask("Go")
     chat.expect_answer("Stuck.")
-    expect(chat.part("tool-error")).to_contain_text(["jammed", "earlier change", "object"])
+    expect(chat.part("tool-error")).to_contain_text(["object", "jammed", "earlier change"])
     assert ran(chat) == []
 
 

@@ -79,7 +79,8 @@ def test_an_action_on_every_page_with_an_intermediate_form(tools, orm):
     first = ids(tools.call("get_changelist_state"))[0]
     assert tools.call("select_changelist_rows", row_ids=[first])["selected"] == [first]
     tools.call("select_changelist_rows", row_ids=["*"])
-    assert f" {count} " in tools.card("run_admin_action", action_name="Add a tag")["message"]
+    card = tools.card("run_admin_action", action_name="Add a tag")
+    assert f"({count} selected)" in card["message"]
 
     asked = tools.follow("run_admin_action", action_name="Add a tag")
     assert f"added to the {count} selected orders?" in asked["question"]

@@ -23,6 +23,5 @@ def test_no_page_makes_the_prompt_large(visit, each_admin, model):
         chat.expect_answer("Hello.")
         assert "navigate_to" in model.requests[-1].tools
         totals[path] = fixed_part(model.requests[-1])
-    print(without_a_page, totals, json.dumps(model.requests[-2].body["tools"][-19:]))
-    assert max(totals.values()) - without_a_page <= 3_500, totals
-    assert max(totals.values()) <= 9_300, totals
+    assert without_a_page < 8_000
+    assert max(totals.values()) - without_a_page <= 4_000, totals

@@ -94,11 +94,13 @@ async fn collect<R: sqlx::Row>(
     cell: fn(&R, usize) -> sqlx::Result<Value>,
     mut budget: Budget,
 ) -> Result<Vec<Row>, Failure> {
-    let mut rows = Vec::new();
+    let mut rows: Vec<Row> = Vec::new();
     while let Some(row) = stream.try_next().await? {
-        let row = (0..row.len()).map(|index| cell(&row, index)).collect::<sqlx::Result<Row>>()?;
-        budget.spend(row.iter().map(Value::size).sum()).map_err(Failure::Refused)?;
-        rows.push(row);
+        // The last row may only show that more follow a page. If not, it is counted when written.
+        if let Some(previous) = rows.last() {
+            budget.spend(previous.iter().map(Value::size).sum()).map_err(Failure::Refused)?;
+        }
+        rows.push((0..row.len()).map(|index| cell(&row, index)).collect::<sqlx::Result<_>>()?);
     }
     Ok(rows)
 }

@@ -54,7 +54,7 @@ export function formTools(page: Page): PageTool[] {
     fields.length > 0 && [
       filling(
         "fill_form",
-        "Set many fields at once (preferred); adds inline rows named like lines-0-qty. Choices by text or key; a list replaces all; ISO dates",
+        "Set many fields (preferred); adds inline rows like lines-0-qty. Choices by text or key; a list replaces all; ISO dates",
         { values: OBJECT },
         ({ values }) => objectOf(values, "values"),
       ),

@@ -112,7 +112,7 @@ export class PanelView implements Panel {
         this.#following = true;
       } else if (activity === "server") {
         announce(this.#view.t("Working"));
-      } else if (working && !activity) {
+      } else if (working && !activity && !conversation.problem) {
         this.#draw();
         const last = [...root.querySelectorAll(".log > *")].at(-1);
         announce((last?.matches(".assistant") && last.textContent) || this.#view.t("Done"));

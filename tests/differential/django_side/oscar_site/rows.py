@@ -10,7 +10,11 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection, transaction
+from django.db.models import F, TextField
+from django.db.models.functions import Cast
 from django.test import RequestFactory
+from oscar.models.fields import NullCharField, UppercaseCharField
+from phonenumber_field.modelfields import PhoneNumberField
 
 ROWS = 3
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -65,20 +69,30 @@ def describe():
         rows = model._default_manager.all()
         if admin.site.is_registered(model):
             rows = admin.site.get_model_admin(model).get_queryset(request)
-        names = [field.name for field in model._meta.concrete_fields]
+        fields = model._meta.concrete_fields
+        # Selected by its own name, a foreign key would be ordered by its value.
+        cells = rows.order_by(*model._meta.ordering, "pk").values_list(*map(column, fields))
         relations = [field.name for field in model._meta.get_fields() if field.related_model]
         described[model._meta.label] = {
             "table": model._meta.db_table,
-            "columns": names,
-            "rows": list(rows.order_by(*model._meta.ordering, "pk").values(*names)),
+            "columns": [field.name for field in fields],
+            "rows": [dict(map(shown, fields, row)) for row in cells],
             "having": {
                 name: rows.filter(**{f"{name}__isnull": False}).values("pk").distinct().count()
                 for name in relations
             },
         }
-    return json.loads(json.dumps(described, cls=Encoder))
+    return json.loads(json.dumps(described, cls=DjangoJSONEncoder))
 
 
-class Encoder(DjangoJSONEncoder):
-    def default(self, value):
-        return value.as_e164 if hasattr(value, "as_e164") else super().default(value)
+def is_converted(field):
+    """Such a field is shown as the database holds it, and marked."""
+    return isinstance(field, NullCharField | UppercaseCharField | PhoneNumberField)
+
+
+def column(field):
+    return Cast(field.name, TextField()) if is_converted(field) else F(field.attname)
+
+
+def shown(field, cell):
+    return field.name, {"$stored": cell} if is_converted(field) and cell is not None else cell
