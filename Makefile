@@ -11,7 +11,8 @@ PYTHON := .venv/bin/python
 INSTALL := env uv pip install --python $(PYTHON)
 NODE_PACKAGES := static/node_modules/.package-lock.json tests/routes/node/node_modules/.package-lock.json
 
-.PHONY: bench eval demo watch lint test test-companion deploy secret rotate dist rehearse toolchains
+.PHONY: test test-pages test-services test-companion
+.PHONY: bench eval demo watch lint deploy secret rotate dist rehearse toolchains
 
 demo: .venv/has-demo
 	@PYTHONPATH=infra/demo exec $(PYTHON) -m launch.demo
@@ -29,11 +30,19 @@ lint: .venv/has-dev $(NODE_PACKAGES)
 	.venv/bin/cfn-lint template.yaml
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 
-test: lint test-companion
+test: lint
 	cd static && npm run --silent build
 	cargo test --workspace --locked
 	cargo build --workspace --locked
-	$(PYTHON) -m pytest -q --durations=10
+	$(MAKE) --jobs=2 --keep-going --output-sync test-pages test-services test-companion
+
+# Two halves of about the same length.
+PAGE_TESTS := tests/browser tests/routes tests/doctor
+test-pages:
+	$(PYTHON) -m pytest -q $(PAGE_TESTS)
+
+test-services:
+	$(PYTHON) -m pytest -q $(addprefix --ignore=,$(PAGE_TESTS))
 
 bench: .venv/has-dev .venv-peer/ready
 	cargo build --workspace --release --locked
