@@ -1,7 +1,10 @@
 """Management commands and a site's own tools, which run in Django."""
 
 import pytest
-from harness import Call
+from harness import Call, Events, binary
+from harness.clients import STREAM
+from harness.lambda_runtime import LambdaFunction
+from harness.servers import function_env
 
 from .scripts import decision, interrupt, new_paid_order, status_of
 
@@ -94,3 +97,13 @@ def test_the_demos_refund_keeps_a_rep_to_their_own_orders(extended, model, threa
     resume = decision(interrupt(rep.run(thread, "Refund it"))["id"])
     assert str(order) in rep.run(thread, resume=resume).result()["error"]
     assert status_of(extended.site, order) == "paid"
+
+
+def test_a_rust_program_registers_a_tool_of_its_own(launch, site, admin, model):
+    variables = function_env(site, model) | launch.dynamodb().client_env
+    model.reply(Call("count_words", text="one two three"))
+    model.reply("Three.")
+    with LambdaFunction(binary("examples/own_tool"), variables) as function:
+        body = {"message": "How many words?", "grant": admin.grant()}
+        assert Events(function.http.post(STREAM, json=body)).result() == 3
+    assert {"count_words", "count_model"} <= model.requests[0].tools.keys()

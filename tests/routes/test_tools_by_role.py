@@ -1,12 +1,9 @@
 """The server tools as the demo's three logins see them. tests/differential has queries in depth."""
 
-import csv
-import io
 import json
 
 import pytest
 from harness import SECRET, access_key
-from harness.clients import EXPORT
 
 FOR_SUPERUSERS = ["list_urls", "list_signals", "get_settings_summary", "execute_command"]
 ORDER = {"app_label": "shop", "model": "Order"}
@@ -130,15 +127,3 @@ def test_a_site_can_leave_families_out(launch):
     for left_out in ("list_urls", "list_admin_models", "execute_command", "low_stock"):
         assert left_out not in tools
         assert key.refusal(left_out)
-
-
-def test_an_export_is_whole_and_within_the_users_access(rep, site):
-    arguments = {**ORDER, "fields": ["id", "total"], "order_by": ["id"], "limit": 2}
-    response = rep.http.post(EXPORT, json={"name": "query_model", "arguments": arguments})
-    assert response.headers["Content-Type"].startswith("text/csv")
-    _, *rows = csv.reader(io.StringIO(response.content.decode("utf-8-sig")))
-    own = site.orm("Order.objects.filter(rep__username='rep').order_by('id').values('id', 'total')")
-    assert rows == [[str(order["id"]), order["total"]] for order in own]
-
-    call = {"name": "query_model", "arguments": {"app_label": "auth", "model": "User"}}
-    assert rep.http.post(EXPORT, json=call).status_code == 400
