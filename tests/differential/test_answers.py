@@ -156,3 +156,8 @@ def test_search_finds_what_the_changelist_finds(site, sideman, query):
     # The changelist also searches the names of soft-deleted customers.
     orphans = sideman.keys("Order", filter={"customer__pk": None})
     assert {row["id"] for row in rows} - {*orphans} == {*listed} - {*orphans}
+
+
+def test_a_path_that_returns_to_a_relation_keeps_that_models_ordering(sideman):
+    once, twice = "-restaurant__place_ptr", "-restaurant__place_ptr__restaurant__place_ptr"
+    assert sideman.keys("Place", order_by=[twice]) == sideman.keys("Place", order_by=[once])

@@ -12,6 +12,7 @@ macro_rules! refuse {
 pub(crate) use refuse;
 
 const LONGEST_QUOTE: usize = 80;
+pub(crate) const CHOOSE_FROM: &str = "Choose from";
 const LISTED_NAMES: usize = 40;
 
 /// Input as an error repeats it: short, however long it was.
@@ -54,9 +55,9 @@ pub fn suggestion(wrong: &str, names: &[&str]) -> String {
     }
     match names.len() {
         0 => "There are none to choose from.".into(),
-        1..=LISTED_NAMES => format!("Choose from: {}.", names.join(", ")),
+        1..=LISTED_NAMES => format!("{CHOOSE_FROM}: {}.", names.join(", ")),
         count => format!(
-            "Choose from: {}, and {} more.",
+            "{CHOOSE_FROM}: {}, and {} more.",
             names[..LISTED_NAMES].join(", "),
             count - LISTED_NAMES
         ),

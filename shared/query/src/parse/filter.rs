@@ -134,7 +134,8 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn entry(&mut self, key: &str, value: &Json) -> Result<Condition<'a>> {
-        let (operand, rest) = (self.resolve)(key)?;
+        let (operand, rest) = (self.resolve)(key)
+            .map_err(|error| super::period::suggest_dates(self.context, key, value, error))?;
         let (operand, lookup) = operand.with_lookup(self.context, &rest)?;
         match value {
             // {"total": {"gt": 5}} can only mean total__gt.

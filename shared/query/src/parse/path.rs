@@ -190,15 +190,24 @@ pub(crate) fn unknown_name(table: Table, name: &str) -> crate::QueryError {
     names.extend(table.links().map(|link| link.name).filter(|name| table.field(name).is_none()));
     let one_step_away: Vec<String> = table
         .links()
-        .filter(|link| !link.is_many() && link.target.field(name).is_some())
+        .filter(|link| {
+            !link.is_many()
+                && (link.target.field(name).is_some() || link.target.link(name).is_some())
+        })
         .map(|link| format!("{}__{name}", link.name))
         .take(3)
         .collect();
-    let advice = if one_step_away.is_empty() || !nearest(name, names.iter().copied()).is_empty() {
+    let advice = if name == "id" {
+        format!("Did you mean {}?", table.model().key.join(" and "))
+    } else if one_step_away.is_empty() || !nearest(name, names.iter().copied()).is_empty() {
         suggestion(name, &names)
     } else {
         format!("Did you mean {}?", one_step_away.join(" or "))
     };
+    no_such_field(table, name, &advice)
+}
+
+pub(super) fn no_such_field(table: Table, name: &str, advice: &str) -> crate::QueryError {
     crate::QueryError(format!(
         "{} has no field '{}' that you can read. {advice}",
         table.name(),

@@ -6,6 +6,7 @@ use crate::parse::operand::Operand;
 use crate::parse::path::{Column, Named};
 
 const MOST_TERMS: usize = 16;
+const DEEPEST_ORDERING: usize = 4;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Order<'a> {
@@ -45,10 +46,10 @@ pub(crate) fn plan_order<'a>(
         refuse!("order_by may hold at most {MOST_TERMS} fields.");
     }
     let mut order =
-        if terms.is_empty() { default_order(context, steps, table, false) } else { Vec::new() };
+        if terms.is_empty() { default_order(context, steps, table, false, 0) } else { Vec::new() };
     for term in terms {
         let (path, descending) = direction(term);
-        order.extend(by_path(context, steps, table, path, descending)?);
+        order.extend(by_path(context, steps, table, path, descending, 0)?);
     }
     for column in Column::key(steps, table)? {
         if !order.iter().any(|term| !term.lower && term.operand.path() == column.path()) {
@@ -64,11 +65,17 @@ fn default_order<'a>(
     steps: &[Link<'a>],
     table: Table<'a>,
     reversed: bool,
+    depth: usize,
 ) -> Vec<Order<'a>> {
     let mut order = Vec::new();
+    // An ordering that leads back to its own model would go on without end.
+    if depth > DEEPEST_ORDERING {
+        return order;
+    }
     for term in &table.model().ordering {
-        for planned in by_path(context, steps, table, &term.path, term.descending != reversed)
-            .unwrap_or_default()
+        let descending = term.descending != reversed;
+        for planned in
+            by_path(context, steps, table, &term.path, descending, depth).unwrap_or_default()
         {
             let nulls_last = term.nulls.as_deref().map(|nulls| (nulls == "last") != reversed);
             order.push(Order {
@@ -87,6 +94,7 @@ fn by_path<'a>(
     table: Table<'a>,
     path: &str,
     descending: bool,
+    depth: usize,
 ) -> Result<Vec<Order<'a>>> {
     let operand = Operand::resolve(context, steps, table, path)?;
     if operand.column().is_some_and(|column| column.steps[steps.len()..].iter().any(Link::is_many))
@@ -97,7 +105,7 @@ fn by_path<'a>(
         );
     }
     if let Some(column) = operand.bare_column() {
-        let related = related_order(context, column, path, descending);
+        let related = related_order(context, column, path, descending, depth + 1);
         if !related.is_empty() {
             return Ok(related);
         }
@@ -119,18 +127,15 @@ fn related_order<'a>(
     column: &Column<'a>,
     path: &str,
     descending: bool,
+    depth: usize,
 ) -> Vec<Order<'a>> {
     let mut steps = column.steps.clone();
     let target = match (column.named, column.link()) {
-        (Named::ForeignKey, Some(link))
-            if !steps
-                .iter()
-                .any(|step| std::ptr::eq(step.relation, link.relation) && steps.len() > 2) =>
-        {
-            crate::parse::path::step(context, &mut steps, link).ok()
-        }
+        (Named::ForeignKey, Some(link)) => crate::parse::path::step(context, &mut steps, link).ok(),
         (Named::Key, _) if path.rsplit("__").next() != Some("pk") => Some(column.owner),
         _ => None,
     };
-    target.map(|target| default_order(context, &steps, target, descending)).unwrap_or_default()
+    target
+        .map(|target| default_order(context, &steps, target, descending, depth))
+        .unwrap_or_default()
 }

@@ -32,6 +32,16 @@ class Generator:
         self.model = random.choice(models + [model for model in FAVOURITES if model in models])
         # Paths start alike more often than chance would have it, so that they share joins.
         self.walks = []
+        # A known difference: by name and through the parent link, a relation is joined twice.
+        self.names_parents = self.chance(0.5)
+
+    def relations(self, model):
+        def is_left_out(relation):
+            if self.names_parents:
+                return is_to_many(relation) and relation.model is not model._meta.concrete_model
+            return relation in model._meta.parents.values()
+
+        return [each for each in access.relations(self.user, model) if not is_left_out(each)]
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -53,7 +63,7 @@ class Generator:
             return self.random.choice(walks)
         walk, model = [], self.model
         for _ in range(self.random.choice([0, 0, 0, 1, 1, 1, 2, 2, 3])):
-            steps = [r for r in access.relations(self.user, model) if many or not is_to_many(r)]
+            steps = [r for r in self.relations(model) if many or not is_to_many(r)]
             if steps:
                 walk.append(self.random.choice(steps))
                 model = walk[-1].related_model
@@ -69,7 +79,7 @@ class Generator:
             if or_relation:
                 ends += [(field.attname, field) for _, field in ends if field.is_relation]
                 ends += [("pk", model._meta.pk)] * (not model._meta.is_composite_pk)
-                relations = access.relations(self.user, model)
+                relations = self.relations(model)
                 ends += [(r.name, r) for r in relations if r.related_model is not site.Stock]
             if ends := [(name, field) for name, field in ends if accept(field)]:
                 name, field = self.random.choice(ends)

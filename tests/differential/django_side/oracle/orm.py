@@ -66,13 +66,20 @@ def condition(model, lookups, excluding=False):
             parts.append(Q(*branches, _connector=Q.OR))
         elif isinstance(value, dict) and "$field" in value:
             part = (path, F(value["$field"]))
-            if excluding and any(map(is_to_many, follow(model, value["$field"])[0])):
-                # A known difference: Django would keep a row if any one related row failed.
+            if excluding and is_known_difference(model, path, value["$field"]):
                 part = ("pk__in", every_row(model).filter(part).values("pk"))
             parts.append(part)
         else:
             parts.append((path, python_value(*follow(model, path), value)))
     return Q(*parts)
+
+
+def is_known_difference(model, path, other):
+    """Django keeps a row if any one of `other`'s related rows fails. And after a to-many relation
+    to the model's own table, it ties its subquery to the row that `other` has joined."""
+    first, others = follow(model, path)[0][0], follow(model, other)[0]
+    is_self_join = is_to_many(first) and first.related_model is others[0].related_model
+    return any(map(is_to_many, others)) or (is_self_join and len(others) > 1)
 
 
 def follow(model, path):
