@@ -88,8 +88,8 @@ def start_model(supervisor: Supervisor) -> tuple[dict[str, str], str]:
     except LaunchError as error:
         return {}, f"None. {error}\nTo connect one, {advice}."
     return variables, (
-        "SmolLM2 1.7B, on this machine. Its first answer can take a minute or two,\n"
-        "it makes mistakes, and it is given the query tools only.\n"
+        "SmolLM2 1.7B, on this machine. Its first answer can take a few minutes,\n"
+        "it is often wrong, and it is given the query tools only.\n"
         f"A larger model answers better and works the admin's pages:\n{advice}."
     )
 
