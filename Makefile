@@ -3,7 +3,7 @@
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sideman
 export PATH := $(CURDIR)/.venv/bin:$(CACHE)/uv/bin:$(PATH)
 # Trust the system's certificates, as pip, cargo and npm do behind a proxy.
-export UV_NATIVE_TLS ?= 1
+export UV_SYSTEM_CERTS ?= 1
 # Tests start Django hundreds of times, and each would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from .matching import matches
+
 CASES = int(os.environ.get("DIFFERENTIAL_CASES", 2000)) // 20
 SEED = os.environ.get("DIFFERENTIAL_SEED", "0")
 TAMPERINGS = [["change_hidden_values", SEED], ["link_hidden_rows"], ["delete_hidden_rows"]]
@@ -72,6 +74,12 @@ PROBES = [
 ]
 
 
+def differ(was, now):
+    """A row that is written may move on disk, and a sum of floats rounds by the rows' order."""
+    same_value = was.value == now.value or matches(was.value, now.value)
+    return not same_value or (was.error, was.meta) != (now.error, now.meta)
+
+
 @pytest.mark.parametrize("user", ["boss", "rep", "clerk"])
 def test_hidden_data_changes_no_reply(site, registry, user):
     # The superuser's calls reach for models and fields that staff may not read.
@@ -93,10 +101,10 @@ def test_hidden_data_changes_no_reply(site, registry, user):
             states.add(everything())
             after = replies()
             leaks = [
-                found for found in zip(calls, before, after, strict=True) if found[1] != found[2]
+                found for found in zip(calls, before, after, strict=True) if differ(*found[1:])
             ]
             assert not leaks, f"After {name}:\n" + "\n".join(
-                f"{leak!s:.1500}" for leak in leaks[:5]
+                f"{call}\n  {was!s:.1000}\n  {now!s:.1000}" for call, was, now in leaks[:5]
             )
     finally:
         site.django.run("awkward.rows.refill")

@@ -1,6 +1,6 @@
 //! Runs a router as a Lambda function behind API Gateway.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use axum::Router;
 use axum::body::Body;
@@ -12,6 +12,7 @@ use sideman_host::Settings;
 use sideman_tools::Registry;
 use tower::ServiceExt;
 
+use crate::request::LONGEST_RUN;
 use crate::{Invocation, Rejection, State, finish, start_logging};
 
 /// Lambda refuses a buffered response over 6 MiB, counted after it is escaped into JSON.
@@ -61,11 +62,19 @@ fn as_routed(mut request: Request) -> Request {
         *request.uri_mut() = uri;
     }
     if let Some(context) = request.lambda_context_ref() {
-        let time_left = context.deadline().duration_since(SystemTime::now()).unwrap_or_default();
+        let time_left = time_left(Duration::from_millis(context.deadline));
         let invocation = Invocation { request_id: context.request_id.clone(), time_left };
         request.extensions_mut().insert(invocation);
     }
     request
+}
+
+/// Lambda sends a time since 1970. `cargo lambda watch` sends the time that is left instead.
+fn time_left(deadline: Duration) -> Duration {
+    if deadline <= LONGEST_RUN {
+        return deadline;
+    }
+    (SystemTime::UNIX_EPOCH + deadline).duration_since(SystemTime::now()).unwrap_or_default()
 }
 
 async fn within_limit(response: Response) -> Result<Response, Error> {

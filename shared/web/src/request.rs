@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use crate::{App, State, json_response};
 
 /// Lambda's own limit, which `sideman serve` keeps to as well.
-const LONGEST_RUN: Duration = Duration::from_secs(900);
+pub(crate) const LONGEST_RUN: Duration = Duration::from_secs(900);
 /// The most that is set aside, before Lambda's deadline, to store a turn's work.
 const TIME_TO_STORE: Duration = Duration::from_secs(8);
 const FORWARDED: [&str; 3] = ["x-csrftoken", "origin", "referer"];
