@@ -1,5 +1,7 @@
 """A call whose meaning is plain works. Any other is refused, with the fix."""
 
+import json
+
 import pytest
 
 PAID = {"model": "Order", "filter": {"status": "paid"}}
@@ -17,6 +19,8 @@ PAID = {"model": "Order", "filter": {"status": "paid"}}
         ({**PAID, "exclude": None, "order_by": None, "fields": []}, PAID),
         ({**PAID, "limit": "2", "offset": "1"}, {**PAID, "limit": 2, "offset": 1}),
         ({**PAID, "order_by": "-total"}, {**PAID, "order_by": ["-total"]}),
+        ({**PAID, "order_by": [["total", "desc"]]}, {**PAID, "order_by": ["-total"]}),
+        ({**PAID, "order_by": [{"total": "DESC"}]}, {**PAID, "order_by": ["-total"]}),
         ({**PAID, "fields": "total"}, {**PAID, "fields": ["total"]}),
         ({"filter": {"status": "Money back"}}, {"filter": {"status": "refunded"}}),
         ({"filter": {"priority__in": ["High"]}}, {"filter": {"priority": 2}}),
@@ -71,6 +75,7 @@ def test_anything_else_is_refused_with_the_fix(any_sideman, arguments, words):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
+        ({"metrics": None}, ["query_model", "sum(total)", "count()"]),
         ({"metrics": {"n": "total"}}, ["sum("]),
         ({"metrics": {"n": "median(total)"}}, ["median", "avg"]),
         ({"metrics": {"n": "sum(status)"}}, ["status"]),
@@ -87,6 +92,29 @@ def test_a_bad_aggregate_is_refused_with_the_fix(any_sideman, arguments, words):
     arguments = {"metrics": {"n": "count()"}} | arguments
     error = any_sideman.refusal("aggregate_model", "Order", **arguments)
     assert [word for word in words if word not in error] == [], error
+
+
+@pytest.mark.parametrize(
+    ("wrong", "value", "offered"),
+    [
+        ("stauts", "paid", "status"),
+        ("line__price__gt", 1, "lines__price__gt"),
+        ("customer__nmae__icontains", "a", "customer__name__icontains"),
+        ("when__gte", "2026-03-01", "created__gte"),
+        ("status", ["paid", "refunded"], "status__in"),
+        ("customer", "Ada", "customer__name"),
+    ],
+)
+def test_a_refused_condition_ends_with_one_that_works(any_sideman, wrong, value, offered):
+    error = any_sideman.refusal("count_model", "Order", filter={wrong: value})
+    condition = json.loads(error.partition(" Try ")[2])
+    assert condition == {offered: value}
+    assert any_sideman.call("count_model", "Order", filter=condition) > 0
+
+
+@pytest.mark.parametrize("condition", [{"totl": "much"}, {"zzz": 1}, {"stauts": "p" * 500}])
+def test_no_condition_is_offered_that_would_fail_or_is_long(any_sideman, condition):
+    assert " Try " not in any_sideman.refusal("count_model", "Order", filter=condition)
 
 
 def test_a_bad_pattern_is_an_error(sideman):

@@ -139,22 +139,9 @@ impl Arguments {
         }
     }
 
-    /// As [`Arguments::names`], or `{"total": "desc"}`.
+    /// As [`Arguments::names`], or with directions: `{"total": "desc"}`, `[["total", "desc"]]`.
     pub fn order(&mut self) -> Result<Vec<String>> {
-        let term = |(field, direction): (&String, &Value)| {
-            Some(format!(
-                "{field} {}",
-                direction
-                    .as_str()
-                    .filter(|word| ["asc", "desc"].contains(&word.to_lowercase().as_str()))?
-            ))
-        };
-        match self
-            .0
-            .get("order_by")
-            .and_then(Value::as_object)
-            .and_then(|object| object.iter().map(term).collect())
-        {
+        match self.0.get("order_by").and_then(directed_terms) {
             Some(terms) => Ok(terms),
             None => self.names("order_by"),
         }
@@ -210,6 +197,25 @@ impl Arguments {
             }
         }
         Ok(metrics)
+    }
+}
+
+fn directed_terms(order: &Value) -> Option<Vec<String>> {
+    let term = |field: &str, direction: &Value| {
+        let direction = direction.as_str()?;
+        let is_direction = ["asc", "desc"].contains(&direction.to_lowercase().as_str());
+        is_direction.then(|| format!("{field} {direction}"))
+    };
+    let terms_of = |item: &Value| match item {
+        Value::Object(pairs) => pairs.iter().map(|(field, way)| term(field, way)).collect(),
+        Value::Array(pair) if pair.len() == 2 => Some(vec![term(pair[0].as_str()?, &pair[1])?]),
+        _ => None,
+    };
+    match order {
+        Value::Array(items) => {
+            Some(items.iter().map(terms_of).collect::<Option<Vec<_>>>()?.concat())
+        }
+        other => terms_of(other),
     }
 }
 

@@ -8,8 +8,9 @@ use super::literal::as_list;
 use super::lookup::{EXACT, Lookup};
 use super::operand::Operand;
 use super::path::{self, Column};
+use super::repair::likely_keys;
 use crate::context::Context;
-use crate::error::{Result, excerpt, refuse};
+use crate::error::{QueryError, Result, excerpt, refuse};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Condition<'a> {
@@ -111,7 +112,7 @@ impl<'a> Parser<'_, 'a> {
             "$not" | "$nor" => {
                 refuse!("There is no {key}. To leave rows out, put the condition in exclude.")
             }
-            _ => self.entry(key, value),
+            _ => self.entry(key, value).map_err(|error| self.with_repair(error, key, value)),
         });
         Ok(Condition::All(parts.collect::<Result<_>>()?))
     }
@@ -155,6 +156,18 @@ impl<'a> Parser<'_, 'a> {
                 Ok(Condition::All(parts.collect::<Result<_>>()?))
             }
             _ => self.test(operand, lookup, value),
+        }
+    }
+
+    /// Ends an error with a condition that would be accepted. Models copy better than they reason.
+    fn with_repair(&self, error: QueryError, key: &str, value: &Json) -> QueryError {
+        let is_valid = |key: &String| Parser { tests: 0, ..*self }.entry(key, value).is_ok();
+        let repair = likely_keys(self.context.root, key, value).into_iter().find(is_valid);
+        match repair.map(|key| format!("{{{}: {value}}}", Json::String(key))) {
+            Some(condition) if excerpt(&condition) == condition => {
+                QueryError(format!("{error} Try {condition}"))
+            }
+            _ => error,
         }
     }
 

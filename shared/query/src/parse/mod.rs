@@ -8,4 +8,5 @@ pub(crate) mod lookup;
 pub(crate) mod operand;
 pub(crate) mod path;
 pub(crate) mod period;
+mod repair;
 pub(crate) mod search;

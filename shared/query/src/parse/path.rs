@@ -186,17 +186,7 @@ pub(crate) fn unknown_name(table: Table, name: &str) -> crate::QueryError {
             key.type_field, key.id_field
         ));
     }
-    let mut names: Vec<&str> = table.fields().map(|(name, _)| name).collect();
-    names.extend(table.links().map(|link| link.name).filter(|name| table.field(name).is_none()));
-    let one_step_away: Vec<String> = table
-        .links()
-        .filter(|link| {
-            !link.is_many()
-                && (link.target.field(name).is_some() || link.target.link(name).is_some())
-        })
-        .map(|link| format!("{}__{name}", link.name))
-        .take(3)
-        .collect();
+    let (names, one_step_away) = (names_in(table), one_step_away(table, name));
     let advice = if name == "id" {
         format!("Did you mean {}?", table.model().key.join(" and "))
     } else if one_step_away.is_empty() || !nearest(name, names.iter().copied()).is_empty() {
@@ -205,6 +195,24 @@ pub(crate) fn unknown_name(table: Table, name: &str) -> crate::QueryError {
         format!("Did you mean {}?", one_step_away.join(" or "))
     };
     no_such_field(table, name, &advice)
+}
+
+pub(super) fn names_in(table: Table<'_>) -> Vec<&str> {
+    let links = table.links().map(|link| link.name).filter(|name| table.field(name).is_none());
+    table.fields().map(|(name, _)| name).chain(links).collect()
+}
+
+/// Paths to a field of that name through one to-one relation.
+pub(super) fn one_step_away(table: Table, name: &str) -> Vec<String> {
+    table
+        .links()
+        .filter(|link| {
+            !link.is_many()
+                && (link.target.field(name).is_some() || link.target.link(name).is_some())
+        })
+        .map(|link| format!("{}__{name}", link.name))
+        .take(3)
+        .collect()
 }
 
 pub(super) fn no_such_field(table: Table, name: &str, advice: &str) -> crate::QueryError {

@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, Days, Months, NaiveDate};
 use serde_json::{Value as Json, json};
-use sideman_site::{Access, Kind};
+use sideman_site::{Access, Kind, Table};
 
 use super::literal::as_list;
 use super::lookup::{Comparison, EXACT, Lookup, Transform};
@@ -53,20 +53,27 @@ pub(super) fn suggest_dates(
     error: QueryError,
 ) -> QueryError {
     let (table, name) = (context.root, key.split("__").next().unwrap_or(key));
+    let names = date_fields_for(table, given);
+    let is_far_from_all = error.0 == unknown_name(table, name).0 && error.0.contains(CHOOSE_FROM);
+    if names.is_empty() || !is_far_from_all {
+        return error;
+    }
+    no_such_field(table, name, &format!("Did you mean {}?", names.join(" or ")))
+}
+
+/// The table's likeliest date fields, or none if `given` is no date.
+pub(super) fn date_fields_for<'a>(table: Table<'a>, given: &Json) -> Vec<&'a str> {
     let is_date = as_list(given).first().and_then(Json::as_str).is_some_and(|text| {
         period_days(table.access(), text).is_some() || parse_wall(text).is_some()
     });
     let mut dates: Vec<_> = table
         .fields()
-        .filter(|(_, field)| matches!(field.value_type.kind, Kind::Date | Kind::Datetime))
+        .filter(|(_, field)| {
+            is_date && matches!(field.value_type.kind, Kind::Date | Kind::Datetime)
+        })
         .collect();
     dates.sort_by_key(|(_, field)| field.null);
-    let names: Vec<_> = dates.iter().map(|(name, _)| *name).take(3).collect();
-    let is_far_from_all = error.0 == unknown_name(table, name).0 && error.0.contains(CHOOSE_FROM);
-    if !is_date || names.is_empty() || !is_far_from_all {
-        return error;
-    }
-    no_such_field(table, name, &format!("Did you mean {}?", names.join(" or ")))
+    dates.iter().map(|(name, _)| *name).take(3).collect()
 }
 
 /// `first_day_of_week` is Django's: 0 is Sunday.

@@ -1,6 +1,6 @@
 //! The plan for grouped figures.
 
-use sideman_site::Kind;
+use sideman_site::{Kind, Table};
 
 use super::order::{Order, direction};
 use super::term::{self, Aggregate, Term};
@@ -42,7 +42,11 @@ impl Group<'_> {
 impl<'a> AggregatePlan<'a> {
     pub fn new(context: &Context<'a>, request: &AggregateRequest) -> Result<Self> {
         if request.metrics.is_empty() {
-            refuse!("metrics is empty. Give at least one, as in {{\"n\": \"count()\"}}.");
+            refuse!(
+                "metrics is missing. For rows, use query_model. For figures, add it, as in \
+                 \"metrics\": {}.",
+                example_metrics(context.root)
+            );
         }
         if request.metrics.len() > MOST_METRICS || request.group_by.len() > MOST_GROUPS {
             refuse!("A call may have at most {MOST_METRICS} metrics and {MOST_GROUPS} groups.");
@@ -180,4 +184,18 @@ fn add_output(
         ..Operand::new(value_type, Source::Output(outputs.len(), name.to_owned()))
     });
     Ok(())
+}
+
+/// With a field of the model itself, since a made-up name would be copied.
+fn example_metrics(table: Table) -> String {
+    let amount = [Kind::Decimal, Kind::Float, Kind::Integer].into_iter().find_map(|kind| {
+        table.fields().find(|(name, field)| {
+            field.value_type.kind == kind
+                && field.attname.is_none()
+                && field.choices.is_empty()
+                && !table.model().key.iter().any(|key| key == name)
+        })
+    });
+    let figures = amount.map(|(name, _)| format!("[\"sum({name})\"] or [\"avg({name})\"] or "));
+    format!("{}[\"count()\"]", figures.unwrap_or_default())
 }
