@@ -74,8 +74,7 @@ async fn nearest_values(context: &Context<'_>, probe: &Probe, tried: &str) -> Op
     };
     (!shown.is_empty()).then(|| {
         format!(
-            "No {field} is exactly {}. {lead} {}. If none of them is meant, answer that there \
-             are none.",
+            "No {field} is exactly {}. {lead} {}.",
             json!(excerpt(tried)),
             json!(shown.into_iter().map(excerpt).collect::<Vec<_>>())
         )
