@@ -36,7 +36,7 @@ def test_deploying_twice_and_running_what_was_uploaded(aws, tmp_path):
     def make(target, text):
         config = tmp_path / "deploy.env"
         config.write_text(f"AWS_REGION={aws.session.region_name}\n{text}")
-        command = ["make", target, f"CONFIG={config}"]
+        command = ["make", "--no-print-directory", target, f"CONFIG={config}"]
         done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         print(done.stdout, done.stderr)
