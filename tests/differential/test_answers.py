@@ -1,5 +1,6 @@
 """Small inputs on which products like this one go wrong, with the right value written out."""
 
+from collections import Counter
 from urllib.parse import urlencode
 
 import pytest
@@ -26,10 +27,34 @@ def test_a_row_comes_once_however_many_related_rows_match(sideman):
     assert sideman.keys("Customer", filter=lookups) == [1]
 
 
+def test_a_join_that_only_a_subquery_needs_is_kept(sideman):
+    in_region = {"region__legacy": 12, "tags__customers__clubs__pk__isnull": False}
+    lookups = {
+        "tags__customers__clubs__membership__isnull": False,
+        "$or": [in_region, {"clubs__id__isnull": True}],
+    }
+    assert sideman.keys("Vip", filter=lookups, order_by=["id"]) == [9, 12]
+
+
 def test_decimal_arithmetic_is_exact(sideman):
     metrics = {"sum": "sum(total)", "squares": "sum(total * total)", "never": "sum(total) / 0"}
     result = sideman.call("aggregate_model", "Order", filter={"customer": 2}, metrics=metrics)
     assert result == [{"sum": "0.30", "squares": "0.0500", "never": None}]
+
+
+def test_equal_amounts_are_one_group_however_they_were_computed(sideman):
+    lines = sideman.call("query_model", "Line", fields=["price", "amount"], limit=1000)
+    assert {"0.10", "0.30"} <= {line["price"] for line in lines if line["amount"] == "0.30"}
+    amounts = Counter(line["amount"] for line in lines)
+    groups = sideman.call("aggregate_model", "Line", metrics={"n": "count()"}, group_by=["amount"])
+    assert sorted((group["amount"], group["n"]) for group in groups) == sorted(amounts.items())
+    distinct = sideman.call("aggregate_model", "Line", metrics={"n": "count_distinct(amount)"})
+    assert distinct == [{"n": len(amounts)}]
+
+
+def test_a_field_equals_itself_whatever_it_holds(sideman):
+    assert sideman.keys("Tag", filter={"name__contains": "\\"})
+    assert sideman.keys("Tag", exclude={"name__iexact": {"$field": "name"}}) == []
 
 
 def test_having_compares_exactly(sideman):

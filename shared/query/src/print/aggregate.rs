@@ -131,7 +131,10 @@ fn group_key<'a>(joins: &mut Joins<'a>, group: &Group<'a>) -> Result<Sql> {
         None if group.operand.kind() == Kind::Json => {
             json::group_key(&joins.context, &value, &group.operand.json_path)
         }
-        None => value,
+        None => {
+            let (kind, scale) = (group.operand.kind(), group.operand.value_type.scale);
+            terms::without_float_error(&joins.context, value, kind, scale)
+        }
     })
 }
 

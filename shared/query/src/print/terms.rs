@@ -84,6 +84,12 @@ fn arithmetic(context: &Context, operator: char, left: Figure, result: Figure) -
 pub(super) fn function(context: &Context, aggregate: &Aggregate, value: Option<Sql>) -> Sql {
     let Some(value) = value else { return sql!("COUNT(*)") };
     let figure = aggregate.figure;
+    let value = match (&aggregate.argument, aggregate.function) {
+        (Some(Term { figure, .. }), Function::CountDistinct) if !figure.inexact => {
+            without_float_error(context, value, figure.kind, figure.scale)
+        }
+        _ => value,
+    };
     let template = match aggregate.function {
         Function::Count => "COUNT({0})",
         Function::CountDistinct => "COUNT(DISTINCT {0})",
@@ -105,6 +111,21 @@ pub(super) fn function(context: &Context, aggregate: &Aggregate, value: Option<S
         Function::Sum => "SUM({0})",
     };
     sql!(template, value, Sql::trusted(figure.scale.unwrap_or(0)))
+}
+
+/// SQLite keeps decimals as floats, so a generated 0.10 * 3 would not count as the same as 0.30.
+pub(super) fn without_float_error(
+    context: &Context,
+    value: Sql,
+    kind: Kind,
+    scale: Option<u32>,
+) -> Sql {
+    match (context.vendor, kind, scale) {
+        (Vendor::Sqlite, Kind::Decimal, Some(places)) => {
+            sql!("ROUND({0}, {1})", value, Sql::trusted(places))
+        }
+        _ => value,
+    }
 }
 
 /// PostgreSQL needs the type of a NULL that stands in a UNION.

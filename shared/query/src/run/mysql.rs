@@ -30,8 +30,10 @@ pub(super) fn query(
     terms: Terms,
 ) -> Query<'static, MySql, MySqlArguments> {
     let limited = match terms.vendor {
+        // Table elimination drops a join that only a subquery's ON clause uses, and rows with it.
         Vendor::Mariadb => format!(
-            "SET STATEMENT max_statement_time = {} FOR {text}",
+            "SET STATEMENT max_statement_time = {}, optimizer_switch = 'table_elimination=off' \
+             FOR {text}",
             terms.time_limit.as_secs_f64()
         ),
         _ => text.replacen(

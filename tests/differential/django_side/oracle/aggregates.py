@@ -13,10 +13,10 @@ from functools import reduce
 
 from django.db import connections
 from django.db.models import DateField, F, ForeignKey, Window
-from django.db.models.functions import DenseRank, Trunc, TruncDate
+from django.db.models.functions import DenseRank, Round, Trunc, TruncDate
 
 from . import access
-from .orm import follow, is_to_many, kind, matching_rows
+from .orm import follow, is_to_many, kind, matching_rows, stored
 from .rows import encode
 
 ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
@@ -75,11 +75,20 @@ def group_key(user, model, name):
 
 def ranked(rows, keys, values):
     """Each joined row, as the ranks of its keys and then its values."""
-    ranks = [Window(DenseRank(), order_by=key.asc()) for key in keys]
+    ranks = [Window(DenseRank(), order_by=as_shown(rows, key).asc()) for key in keys]
     # Django would give two equal expressions one column, unless each has a name.
     named = {f"column{n}": column for n, column in enumerate([*ranks, *values])}
     found = rows.annotate(**named).values_list(*named)
     return [(row[: len(keys)], row[len(keys) :]) for row in found]
+
+
+def as_shown(rows, key):
+    """A known difference: on SQLite, Django tells 0.10 * 3 from 0.30."""
+    if isinstance(key, F) and connections[rows.db].vendor == "sqlite":
+        field = follow(rows.model, key.name)[0][-1]
+        if kind(field) == "DecimalField":
+            return Round(key, stored(field).decimal_places)
+    return key
 
 
 def by_group(rows, keys, call, groups):

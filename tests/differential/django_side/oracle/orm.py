@@ -7,7 +7,8 @@ from awkward.users import zone_of
 from django.conf import settings
 from django.core.exceptions import FieldDoesNotExist
 from django.db import connection, connections, transaction
-from django.db.models import F, ForeignKey, Q, QuerySet
+from django.db.models import F, Field, ForeignKey, Q, QuerySet
+from django.db.models.lookups import IExact
 from django.db.models.sql import Query
 from django.utils import timezone
 from django.utils.dateparse import parse_duration
@@ -45,6 +46,22 @@ class DanglingKeysQuery(Query):
     def trim_joins(self, targets, joins, path):
         return super().trim_joins(targets, joins, [])
 
+    def split_exclude(self, lookup, can_reuse, names_with_path):
+        """A known difference: Django ties the subquery to any outer join with the same alias."""
+        return super().split_exclude(lookup, set(), names_with_path)
+
+
+class LiteralIExact(IExact):
+    """A known difference: where `iexact` is a LIKE, Django takes the other column as a pattern."""
+
+    def process_rhs(self, compiler, connection):
+        sql, params = super().process_rhs(compiler, connection)
+        is_like = "LIKE" in connection.operators["iexact"]
+        return connection.pattern_esc.format(sql) if is_like else sql, params
+
+
+Field.register_lookup(LiteralIExact, "literal_iexact")
+
 
 def every_row(model):
     return QuerySet(model, DanglingKeysQuery(model))
@@ -65,21 +82,14 @@ def condition(model, lookups, excluding=False):
             branches = (condition(model, branch, excluding) for branch in value)
             parts.append(Q(*branches, _connector=Q.OR))
         elif isinstance(value, dict) and "$field" in value:
-            part = (path, F(value["$field"]))
-            if excluding and is_known_difference(model, path, value["$field"]):
+            part = (path.replace("__iexact", "__literal_iexact"), F(value["$field"]))
+            # A known difference: Django keeps a row if any one of these related rows fails.
+            if excluding and any(map(is_to_many, follow(model, value["$field"])[0])):
                 part = ("pk__in", every_row(model).filter(part).values("pk"))
             parts.append(part)
         else:
             parts.append((path, python_value(*follow(model, path), value)))
     return Q(*parts)
-
-
-def is_known_difference(model, path, other):
-    """Django keeps a row if any one of `other`'s related rows fails. And after a to-many relation
-    to the model's own table, it ties its subquery to the row that `other` has joined."""
-    first, others = follow(model, path)[0][0], follow(model, other)[0]
-    is_self_join = is_to_many(first) and first.related_model is others[0].related_model
-    return any(map(is_to_many, others)) or (is_self_join and len(others) > 1)
 
 
 def follow(model, path):
