@@ -27,6 +27,15 @@ def test_generated_calls_without_time_zones(site, awkward_sites):
         compare(naive.django, registry, CASES // 8)
 
 
+def test_a_repeated_time_without_time_zones(site, awkward_sites):
+    naive = awkward_sites(site.vendor, use_tz=False)
+    arguments = {"model": "Sample", "filter": {"moment": "2025-11-02T01:30:00"}}
+    call = ["boss", "count_model", arguments]
+    [answer] = naive.django.run("oracle.answers.answer", [call])
+    with django_site.registry(naive.django) as registry:
+        assert registry.reply(*call).value == answer["result"] > 0
+
+
 def compare(django, registry, wanted):
     generated, compared, not_empty, failures = 0, 0, 0, []
     while compared < wanted and len(failures) < SHOWN:

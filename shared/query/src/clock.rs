@@ -28,6 +28,15 @@ impl Clock {
         convert(wall, self.local, self.stored)
     }
 
+    /// A time that Django would pass on as it stands. Without `USE_TZ` it is PostgreSQL that finds
+    /// the instant, and of two it takes the later.
+    pub fn store_literal(&self, wall: NaiveDateTime, zone: Tz) -> NaiveDateTime {
+        match zone.from_local_datetime(&wall).latest() {
+            Some(later) if !self.aware => later.with_timezone(&self.stored).naive_local(),
+            _ => convert(wall, zone, self.stored),
+        }
+    }
+
     pub fn store_instant(&self, instant: DateTime<FixedOffset>) -> NaiveDateTime {
         instant.with_timezone(&self.stored).naive_local()
     }

@@ -44,9 +44,7 @@ impl Value {
             ScopeValue::Datetime(text) => {
                 Self::Datetime(match DateTime::parse_from_rfc3339(text) {
                     Ok(instant) => clock.store_instant(instant),
-                    Err(_) => {
-                        crate::clock::convert(parse_wall(text)?, clock.connection, clock.stored)
-                    }
+                    Err(_) => clock.store_literal(parse_wall(text)?, clock.connection),
                 })
             }
             ScopeValue::Duration(microseconds) => Self::Duration(*microseconds),

@@ -136,7 +136,7 @@ fn datetime(text: &str, clock: &Clock) -> Option<chrono::NaiveDateTime> {
     }
     let with_offset = |format| DateTime::parse_from_str(&text.replacen(' ', "T", 1), format).ok();
     let stored = match parse_wall(text) {
-        Some(wall) => clock.store_local(wall),
+        Some(wall) => clock.store_literal(wall, clock.local),
         None => clock.store_instant(
             with_offset("%Y-%m-%dT%H:%M:%S%.f%#z").or_else(|| with_offset("%Y-%m-%dT%H:%M%#z"))?,
         ),
