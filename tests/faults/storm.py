@@ -17,7 +17,7 @@ from harness.site import access_key
 from routes.scripts import FILL_FIELD, assert_calls_are_paired, count_orders, fill_notes
 
 from .rig import Rig, assert_discreet
-from .storm_faults import FAULTS
+from .storm_faults import FAULTS, client_leaves, store_is_slower_than_the_lease
 
 SETTINGS = {
     "SIDEMAN_LEASE_SECONDS": "0.5",
@@ -72,7 +72,7 @@ class Lane:
         self.rig = Rig(launch, site, self.model, table, **SETTINGS)
         self.orders = site.orm("Order.objects.count()")
         self.tally, self.acknowledged = Counter(), []
-        self.spoil_reply, self.unchecked = {}, []
+        self.spoil_reply, self.unchecked, self.raced_thread = {}, [], None
 
     def run(self, turns):
         for number in range(turns):
@@ -98,6 +98,9 @@ class Lane:
         turn, would_retry = self.turn, self.random.random() < 0.5
         for fault in faults:
             fault(self)
+        # Nobody waits for that turn, so its late write may race the next one, which is refused.
+        if {client_leaves, store_is_slower_than_the_lease} <= set(faults):
+            self.raced_thread = turn.thread
         self.tally.update(["turns", *(fault.__name__ for fault in faults)])
         with ThreadPoolExecutor() as pool:
             containers = [0, 1] if turn.is_doubled else [turn.container]
@@ -116,7 +119,9 @@ class Lane:
     def retry(self, outcome):
         """With every service well, the same message must get through."""
         for _ in range(4):
-            if outcome:
+            if outcome and self.turn.thread == self.raced_thread and "taken over" in outcome.error:
+                self.tally["refused after a late write"] += 1
+            elif outcome:
                 assert any(sign in outcome.error for sign in TIME_RAN_OUT), outcome
                 self.tally["time-outs with no fault"] += 1
             outcome = self.send(1 - self.turn.container)
