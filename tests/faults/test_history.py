@@ -126,6 +126,19 @@ def test_with_no_store_the_model_is_not_asked(rig, model, thread):
     assert "AccessDeniedException" in message and not model.requests
 
 
+def test_a_turn_that_cannot_be_audited_shows_nothing(rig, model, thread):
+    def refuse_audit_records(exchange):
+        if b"mcp_audit:" not in exchange.body:
+            return exchange.forward()
+        time.sleep(0.3)  # so that the model has spoken
+        return deny(exchange)
+
+    rig.store.rule = refuse_audit_records
+    model.reply("Hello.")
+    events = rig.users[0].stream("Hi", session_id=thread)
+    assert events.names == ["error", "done"]
+
+
 def test_an_answer_that_cannot_be_stored_is_not_passed_off_as_kept(rig, model, thread):
     rig.store.rule = lambda each: deny(each) if b"Hello." in each.body else each.forward()
     model.reply("Hello.")

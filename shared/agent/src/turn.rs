@@ -237,10 +237,13 @@ impl Turn {
                 (refusal.code.to_string(), serde_json::to_string(refusal).ok())
             }
         };
-        match (tokio::join!(self.lease.release(left), self.trail.close(&outcome)), &ending) {
-            ((Ok(()), _), _) => self.sink.open(),
-            ((Err(_), _), Ending::Failed(_)) => {}
-            ((Err(error), _), _) => {
+        let (released, closed) = tokio::join!(self.lease.release(left), self.trail.close(&outcome));
+        // Nothing is shown of a turn that has no audit record.
+        let unaudited = closed.err().filter(|_| !self.is_audited).map(|refusal| refusal.message);
+        match (released.err().map(|error| error.to_string()).or(unaudited), &ending) {
+            (None, _) => self.sink.open(),
+            (Some(_), Ending::Failed(_)) => {}
+            (Some(error), _) => {
                 ending = Ending::Failed(
                     Code::Storage.because(format!("This answer could not be stored. {error}")),
                 )
